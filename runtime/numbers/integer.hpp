@@ -1,0 +1,53 @@
+#pragma once
+
+#include <NTL/ZZ.h>
+#include <fmt/format.h>
+#include <gmp.h>
+
+#include <cstdint>
+#include <random>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace limbsmith {
+
+using Integer = NTL::ZZ;
+using Random = std::mt19937_64;
+
+inline constexpr int kWordBits = 32;
+
+/// The number of 32-bit words that hold `bits` bits.
+constexpr int words_for(long bits) { return static_cast<int>((bits + kWordBits - 1) / kWordBits); }
+
+inline Integer to_integer(std::uint64_t value) { return NTL::conv<Integer>(value); }
+
+/// Throws Error unless `digits` is one or more digits of `base`, and nothing else.
+Integer from_digits(std::string_view digits, int base = 10);
+std::string to_digits(const Integer& value, int base = 10);
+
+/// The limbs of |value|, least significant first; valid while `value` is unchanged.
+std::span<const mp_limb_t> limbs_of(const Integer& value);
+Integer from_limbs(std::span<const mp_limb_t> limbs);
+
+/// Writes |value|, least significant word first, padded with zeros. Throws if it does not fit.
+void to_words(std::span<std::uint32_t> words, const Integer& value);
+Integer from_words(std::span<const std::uint32_t> words);
+
+/// base^exponent mod modulus, for any base, exponent >= 0 and modulus >= 1.
+Integer power_mod(const Integer& base, const Integer& exponent, const Integer& modulus);
+
+/// Baillie-PSW, for which no composite is known to pass; exact below 2^64.
+bool is_probable_prime(const Integer& value);
+
+/// Uniform in [0, bound).
+Integer random_below(const Integer& bound, Random& random);
+
+}  // namespace limbsmith
+
+template <>
+struct fmt::formatter<limbsmith::Integer> : fmt::formatter<std::string_view> {
+  auto format(const limbsmith::Integer& value, fmt::format_context& context) const {
+    return fmt::formatter<std::string_view>::format(limbsmith::to_digits(value), context);
+  }
+};
