@@ -1,0 +1,150 @@
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "input/line_reader.hpp"
+#include "input/number_reader.hpp"
+
+namespace limbsmith {
+namespace {
+
+using Results = std::vector<std::string>;
+
+std::string describe(const Line& line) { return fmt::format("{}:{}", line.number, line.text); }
+std::string describe(const InputNumber& number) { return to_digits(number.value); }
+
+/// Everything that a reader yields, with each BadLine's message in its place.
+template <class Reader>
+Results read_all(const std::string& bytes) {
+  std::istringstream input(bytes);
+  Reader reader(input);
+  Results results;
+  while (true) {
+    try {
+      const auto item = reader.next();
+      if (!item) return results;
+      results.push_back(describe(*item));
+    } catch (const BadLine& error) {
+      results.emplace_back(error.what());
+    }
+  }
+}
+
+std::string utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+  }
+  return bytes;
+}
+
+TEST(LineReader, SplitsAtEveryKindOfEnding) {
+  EXPECT_EQ(read_all<LineReader>("a\nb\r\nc\r\r\n\nd"),
+            (Results{"1:a", "2:b", "3:c", "4:", "5:", "6:d"}));
+  EXPECT_EQ(read_all<LineReader>("a\r\n"), Results{"1:a"});
+  EXPECT_EQ(read_all<LineReader>(""), Results{});
+}
+
+TEST(LineReader, DropsTheMarksOfConcatenatedFiles) {
+  EXPECT_EQ(read_all<LineReader>("\uFEFFa\n\uFEFFb\n"), (Results{"1:a", "2:b"}));
+}
+
+TEST(LineReader, DecodesUtf16) {
+  for (const bool big_endian : {false, true}) {
+    // U+010A and U+0D0A hold the bytes of line endings.
+    const auto bytes = utf16(u"\uFEFF97\r\n\u010A\u0D0A\U0001F600\r\n\uFEFF5", big_endian);
+    EXPECT_EQ(read_all<LineReader>(bytes), (Results{"1:97", "2:\u010A\u0D0A\U0001F600", "3:5"}));
+  }
+}
+
+TEST(LineReader, RefusesEveryLineOfUtf16WithoutAMark) {
+  for (const bool big_endian : {false, true}) {
+    const auto results = read_all<LineReader>(utf16(u"97\r\n5\n7", big_endian));
+    EXPECT_FALSE(results.empty());
+    for (const auto& result : results) EXPECT_NE(result.find("UTF-16"), std::string::npos);
+  }
+}
+
+TEST(LineReader, GoesOnAfterABadLine) {
+  EXPECT_EQ(read_all<LineReader>("\xE9\nb"),
+            (Results{"line 1: not valid UTF-8; save the file as UTF-8", "2:b"}));
+  EXPECT_EQ(read_all<LineReader>(utf16(u"\uFEFF5\n97", false) + "1"),
+            (Results{"1:5", "line 2: not valid UTF-16LE; save the file as UTF-8"}));
+  EXPECT_EQ(read_all<LineReader>(std::string(kMaxLineBytes + 9, '7') + "\r\nb"),
+            (Results{"line 1: longer than the limit of 16 MiB", "2:b"}));
+}
+
+TEST(LineReader, NeverReadsPastTheLine) {
+  std::istringstream input("7\r\n8\n");
+  ASSERT_TRUE(LineReader(input).next());
+  EXPECT_EQ(input.tellg(), 2);
+}
+
+TEST(LineReader, AnUnreadableStreamIsNoBadLine) {
+  for (const char* path : {LIMBSMITH_VECTORS, LIMBSMITH_VECTORS "/absent"}) {
+    std::ifstream input(path);
+    LineReader reader(input);
+    try {
+      reader.next();
+      ADD_FAILURE() << path;
+    } catch (const Error& error) {
+      EXPECT_EQ(dynamic_cast<const BadLine*>(&error), nullptr);
+    }
+    EXPECT_FALSE(reader.next());
+  }
+}
+
+TEST(NumberReader, AgreesWithTheVectors) {
+  std::ifstream vectors(LIMBSMITH_VECTORS "/ecm_expressions.jsonl");
+  int rows = 0;
+  for (std::string text; std::getline(vectors, text); ++rows) {
+    SCOPED_TRACE(text);
+    const auto row = nlohmann::json::parse(text);
+    const auto results = read_all<NumberReader>(row["input"]);
+    if (row["input"] == "97 // first\n157\n") {  // the one quirk whose natural reading is plain
+      EXPECT_EQ(results, (Results{"97", "157"}));
+    } else if (row.contains("error") || row.contains("quirk")) {
+      EXPECT_FALSE(results.empty());
+      for (const auto& result : results) EXPECT_TRUE(result.starts_with("line ")) << result;
+    } else {
+      EXPECT_EQ(results, Results{row["value"].get<std::string>()});
+    }
+  }
+  EXPECT_EQ(rows, 42);
+}
+
+TEST(NumberReader, KeepsTheLineAndTheExpression) {
+  std::istringstream input("# list\n \t\n\"2^5 - 1\" // prime; really\n");
+  NumberReader reader(input);
+  const auto number = reader.next().value_or(InputNumber{});
+  EXPECT_EQ(number.line, 3U);
+  EXPECT_EQ(number.expression, "2^5-1");
+  EXPECT_EQ(number.value, 31);
+  EXPECT_FALSE(reader.next());
+}
+
+TEST(NumberReader, GoesOnAfterABadNumber) {
+  EXPECT_EQ(read_all<NumberReader>("5;; 1/0; 7;\n0\n11"),
+            (Results{"5", "line 1: column 6: division by zero", "7",
+                     "line 2: the number must be positive, but is zero", "11"}));
+}
+
+TEST(NumberReader, RunsNoPartOfAWrappedNumber) {
+  const std::string skipped = "skipped, as it follows a backslash and may be part of a number";
+  EXPECT_EQ(read_all<NumberReader>("5;12\\\n34\\ \r\n56;7\n"),
+            (Results{"5", "line 1: a backslash does not join lines; put the number on one line",
+                     "line 2: " + skipped, "line 3: " + skipped, "7"}));
+}
+
+TEST(Comment, StartsWithAHashInColumnOneOrTwoSlashes) {
+  EXPECT_EQ(without_comment("# 5"), "");
+  EXPECT_EQ(without_comment("5#/2 // 7"), "5#/2 ");
+}
+
+}  // namespace
+}  // namespace limbsmith
