@@ -1,0 +1,1 @@
+"""Modular arithmetic on numbers that one thread holds in registers."""

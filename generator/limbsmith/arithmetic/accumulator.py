@@ -1,0 +1,94 @@
+"""A running sum of word products, laid out so that each product is one IMAD.WIDE."""
+
+from collections.abc import Sequence
+
+from limbsmith.arithmetic.ring import WORD_BITS, WORD_MAX
+from limbsmith.ptx.code import ZERO, CarryChain, Code
+
+_LANE_NAMES = ("even", "odd")
+
+
+class Accumulator:
+    """Holds the sum in three parts, each a map from word position to register.
+
+    IMAD.WIDE adds into an aligned pair of registers, so products that start at even positions
+    go to one lane and the rest to another. A carry out of a lane waits in a register of its
+    own, and becomes the addend of the first product to open its position, which spares both a
+    ripple and a zeroed register.
+
+    `limit` is the caller's promise that the whole sum has no bit in that word or above. It and
+    the tracked maximum of each register are the only grounds on which a carry is dropped.
+    """
+
+    def __init__(self, code: Code, initial: Sequence[str] = ()) -> None:
+        self.limit = 0
+        self._code = code
+        self._lanes: tuple[dict[int, str], dict[int, str]] = (dict(enumerate(initial)), {})
+        self._carries: dict[int, str] = {}
+        self._maximum = {ZERO: 0}
+
+    def add_row(self, position: int, words: Sequence[str], factor: str) -> None:
+        """sum += words * factor, starting at `position`."""
+        top_lane = (len(words) - 1) % 2  # goes first: the other's carry may join its top word
+        for offset in (top_lane, 1 - top_lane):
+            with self._code.carry_chain() as chain:
+                self._add_products(chain, position + offset, words[offset::2], factor)
+
+    def cancel_word(self, position: int, modulus: Sequence[str], factor: str) -> None:
+        """Add the multiple of the modulus that clears the lowest word; `factor` is -1/modulus."""
+        own, other = self._lanes[position % 2], self._lanes[1 - position % 2]
+        with self._code.carry_chain() as chain:
+            if position in other:
+                own[position] = chain.add(_name(position, position), *self._terms(position))
+                del other[position]
+            quotient = self._code.assign("mul.lo.u32", "q", own[position], factor)
+            self._add_products(chain, position + 1, modulus[1::2], quotient)
+        with self._code.carry_chain() as chain:
+            self._add_products(chain, position, modulus[0::2], quotient)
+        del own[position]
+
+    def addends(self, start: int) -> tuple[list[str], list[str]]:
+        """Two numbers whose sum is the words from `start` up to the limit."""
+        columns = [self._terms(position) for position in range(start, self.limit)]
+        return [x for x, _ in columns], [y for _, y in columns]
+
+    def _terms(self, position: int) -> tuple[str, str]:
+        terms = [part[position] for part in (*self._lanes, self._carries) if position in part]
+        first, second = terms + [ZERO] * (2 - len(terms))
+        return first, second
+
+    def _add_products(
+        self, chain: CarryChain, start: int, words: Sequence[str], factor: str
+    ) -> None:
+        """Add words[k] * factor at position start + 2k, and the chain's carry at `start`."""
+        lane = self._lanes[start % 2]
+        position = start
+        for word in words:
+            low, high = (
+                lane.get(p) or self._carries.pop(p, ZERO) for p in (position, position + 1)
+            )
+            largest = WORD_MAX**2 + self._largest(low) + (self._largest(high) << WORD_BITS)
+            largest += chain.carrying
+            for half, at, addend in (("lo", position, low), ("hi", position + 1, high)):
+                lane[at] = chain.mad(half, _name(start, at), word, factor, addend)
+            if largest < 2 ** (2 * WORD_BITS):
+                chain.cut()
+            position += 2
+        if chain.carrying and position < self.limit:
+            self._keep_carry(chain, position)
+
+    def _keep_carry(self, chain: CarryChain, position: int) -> None:
+        top_word = self._lanes[0].get(position) or self._lanes[1].get(position)
+        if top_word and position == self.limit - 1:
+            chain.add(top_word, top_word, ZERO)
+            return
+        earlier = self._carries.get(position, ZERO)
+        carry = self._carries[position] = chain.add(f"carry{position}", earlier, ZERO)
+        self._maximum[carry] = self._largest(earlier) + 1
+
+    def _largest(self, register: str) -> int:
+        return self._maximum.get(register, WORD_MAX)
+
+
+def _name(lane_start: int, position: int) -> str:
+    return f"{_LANE_NAMES[lane_start % 2]}{position}"

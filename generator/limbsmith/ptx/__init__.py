@@ -1,0 +1,1 @@
+"""PTX as data: instructions, routines, their cost and their text."""

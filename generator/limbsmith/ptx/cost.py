@@ -1,0 +1,53 @@
+"""What a list of instructions costs, counted from the instructions themselves."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from limbsmith.ptx.code import Instruction
+
+
+def _multiplies(instruction: Instruction, half: str) -> bool:
+    return instruction.opcode.startswith((f"mul.{half}.", f"mad.{half}.", f"madc.{half}."))
+
+
+def is_wide_multiply(first: Instruction, second: Instruction) -> bool:
+    """Whether these are one product's two halves, which ptxas fuses into an IMAD.WIDE."""
+    return (
+        _multiplies(first, "lo")
+        and _multiplies(second, "hi")
+        and first.operands[1:3] == second.operands[1:3]
+    )
+
+
+@dataclass(frozen=True)
+class Cost:
+    mix: Counter[str]
+    """Instructions by mnemonic, without their suffixes."""
+    wide_multiplies: int
+    half_multiplies: int
+    memory_accesses: int
+    others: int
+
+    @staticmethod
+    def of(instructions: Sequence[Instruction]) -> "Cost":
+        mix = Counter(instruction.opcode.partition(".")[0] for instruction in instructions)
+        pairs = sum(is_wide_multiply(*pair) for pair in pairwise(instructions))
+        whole = sum(_multiplies(instruction, "wide") for instruction in instructions)
+        multiplies = mix["mul"] + mix["mad"] + mix["madc"]
+        memory = mix["ld"] + mix["st"] + mix["atom"]
+        return Cost(
+            mix=mix,
+            wide_multiplies=pairs + whole,
+            half_multiplies=multiplies - 2 * pairs - whole,
+            memory_accesses=memory,
+            others=len(instructions) - multiplies - memory,
+        )
+
+    def __str__(self) -> str:
+        multiplies = f"{self.wide_multiplies} wide and {self.half_multiplies} low multiplies"
+        return (
+            f"{multiplies if self.wide_multiplies or self.half_multiplies else 'no multiply'}, "
+            f"{self.memory_accesses or 'no'} memory accesses, {self.others} other instructions"
+        )

@@ -1,0 +1,79 @@
+"""A routine: a body of PTX with its parameters and its contract."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from limbsmith.ptx.code import Code
+from limbsmith.ptx.cost import Cost
+
+
+class Slot(NamedTuple):
+    """One scalar of a parameter, under its names in PTX, in C++ and in memory."""
+
+    register: str
+    expression: str
+    offset: int
+    bits: int = 32
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    cpp_type: str
+    slots: tuple[Slot, ...]
+    alignment: int = 4
+
+    @property
+    def registers(self) -> list[str]:
+        return [slot.register for slot in self.slots]
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.slots[0].expression == self.name
+
+    @property
+    def size(self) -> int:
+        end = self.slots[-1].offset + self.slots[-1].bits // 8
+        return -(-end // self.alignment) * self.alignment
+
+
+def scalar(name: str, cpp_type: str = "Word", bits: int = 32) -> Parameter:
+    return Parameter(name, cpp_type, (Slot(name, name, 0, bits),), alignment=bits // 8)
+
+
+class Contract(NamedTuple):
+    equation: str
+    needs: str
+    gives: str
+
+
+@dataclass(frozen=True)
+class Routine:
+    name: str
+    contract: Contract
+    output: Parameter
+    inputs: Sequence[Parameter]
+    code: Code
+    results: Sequence[str]
+    """The registers that hold the output's slots when the code ends."""
+    least_wide_multiplies: int = 0
+    """What the schoolbook method cannot do without."""
+
+    @cached_property
+    def cost(self) -> Cost:
+        return Cost.of(self.code.instructions)
+
+    @cached_property
+    def loads(self) -> list[tuple[Parameter, Slot]]:
+        """The input slots that the code reads."""
+        operands = {operand for line in self.code.instructions for operand in line.operands}
+        names = set(re.findall(r"\w+", " ".join([*operands, *self.results])))
+        return [(p, slot) for p in self.inputs for slot in p.slots if slot.register in names]
+
+    @property
+    def stores(self) -> list[tuple[Slot, str]]:
+        """Each output slot with the register that it comes from."""
+        return list(zip(self.output.slots, self.results, strict=True))

@@ -1,0 +1,112 @@
+"""The Jinja filters that turn a routine into text."""
+
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable
+
+from limbsmith.ptx.code import Instruction
+from limbsmith.ptx.cost import is_wide_multiply
+from limbsmith.ptx.routine import Routine
+
+_COLUMNS = 92  # leaves room for a template's indentation
+_CONSTRAINTS = {32: "r", 64: "l"}
+
+
+def _fill(items: Iterable[str], separator: str = " ") -> str:
+    """Join items into lines, breaking only between them."""
+    lines: list[str] = []
+    for item in items:
+        if lines and len(lines[-1] + separator + item) < _COLUMNS:
+            lines[-1] += separator + item
+        else:
+            lines.append(item)
+    return f"{separator.strip()}\n".join(lines)
+
+
+def contract_comment(routine: Routine) -> str:
+    paragraphs = {
+        f"{routine.name}: ": routine.contract.equation,
+        "Needs: ": routine.contract.needs,
+        "Gives: ": routine.contract.gives,
+        "Cost:  ": f"{routine.cost}; no branch",
+    }
+    return "\n".join(
+        textwrap.fill(
+            f"{text}.", _COLUMNS, initial_indent=f"// {label}", subsequent_indent="//        "
+        )
+        for label, text in paragraphs.items()
+    )
+
+
+def cpp_parameters(routine: Routine) -> str:
+    inputs = (
+        f"{p.cpp_type} {p.name}" if p.is_scalar else f"const {p.cpp_type}& {p.name}"
+        for p in routine.inputs
+    )
+    return _fill([f"{routine.output.cpp_type}& {routine.output.name}", *inputs], ", ")
+
+
+def declarations(routine: Routine) -> str:
+    """`.reg` lines, with numbered registers declared as ranges."""
+    kinds = {slot.register: f"u{slot.bits}" for _, slot in routine.loads} | routine.code.registers
+    families: dict[str, dict[str, int]] = defaultdict(dict)
+    for register, kind in kinds.items():
+        stem = re.sub(r"\d+$", "", register)
+        count = int(register[len(stem) :]) + 1 if stem != register else 0
+        families[kind][stem] = max(count, families[kind].get(stem, 0))
+    return "\n".join(
+        ".reg ." + _fill(f"{kind} {_ranges(family)};".split()) for kind, family in families.items()
+    )
+
+
+def _ranges(counts: dict[str, int]) -> str:
+    return ", ".join(f"{stem}<{count}>" if count else stem for stem, count in counts.items())
+
+
+def body(routine: Routine) -> str:
+    """The code, with the halves of each wide multiply on one line."""
+    text: list[str] = []
+    previous = None
+    for line in routine.code.lines:
+        instruction = line if isinstance(line, Instruction) else None
+        if previous and instruction and is_wide_multiply(previous, instruction):
+            text[-1] += f" {line}"
+        else:
+            text.append(str(line))
+        previous = instruction
+    return "\n".join(text)
+
+
+def asm_loads(routine: Routine) -> str:
+    """Copies every input before anything is written, so that the output may alias an input."""
+    numbered = enumerate(routine.loads, start=len(routine.stores))
+    return _fill(f"mov.u{slot.bits} {slot.register}, %{index};" for index, (_, slot) in numbered)
+
+
+def asm_stores(routine: Routine) -> str:
+    numbered = enumerate(routine.stores)
+    return _fill(f"mov.u{slot.bits} %{index}, {source};" for index, (slot, source) in numbered)
+
+
+def asm_outputs(routine: Routine) -> str:
+    return _fill((f'"={_CONSTRAINTS[s.bits]}"({s.expression})' for s, _ in routine.stores), ", ")
+
+
+def asm_inputs(routine: Routine) -> str:
+    return _fill((f'"{_CONSTRAINTS[s.bits]}"({s.expression})' for _, s in routine.loads), ", ")
+
+
+FILTERS = {
+    function.__name__: function
+    for function in (
+        contract_comment,
+        cpp_parameters,
+        declarations,
+        body,
+        asm_loads,
+        asm_stores,
+        asm_outputs,
+        asm_inputs,
+    )
+}
