@@ -1,0 +1,5 @@
+import sys
+
+from limbsmith.cli import main
+
+sys.exit(main())

@@ -1,0 +1,128 @@
+"""The `limbsmith` command."""
+
+import argparse
+import json
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from limbsmith import __version__, architectures, output
+from limbsmith.errors import Error
+from limbsmith.field import MAX_WORDS, Field, parse_widths, parse_words
+from limbsmith.inspection.inspector import inspect_field
+from limbsmith.inspection.report import as_json, as_text
+from limbsmith.inspection.toolkit import Toolkit
+from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
+
+_EXAMPLES = """examples:
+  limbsmith emit --words 8 -o mont256.cuh     a header for 256-bit numbers
+  limbsmith emit --words 8 --format ptx       the same routines as PTX functions
+  limbsmith inspect --words 8,32              instruction mix, registers and spills
+"""
+
+
+def _emit(arguments: argparse.Namespace) -> None:
+    field = Field(parse_words(arguments.words))
+    output.write(Renderer().render(ARITHMETIC_TEMPLATES[arguments.format], field), arguments.output)
+
+
+def _inspect(arguments: argparse.Namespace) -> None:
+    widths = parse_widths(arguments.words)
+    folder = arguments.build_folder
+    request = architectures.meson_request(folder) if folder else arguments.arch
+    toolkit = Toolkit.find(request, arguments.nvcc)
+    for words in widths:
+        inspection = inspect_field(Field(words), toolkit)
+        print(
+            json.dumps(as_json(inspection)) if arguments.json else as_text(inspection), flush=True
+        )
+
+
+def _render(arguments: argparse.Namespace) -> None:
+    renderer = Renderer()
+    field = Field(parse_words(arguments.words)) if arguments.words else None
+    output.write(renderer.render(arguments.template, field), arguments.output)
+    output.write(output.dependency_rule(arguments.output, renderer.sources), arguments.depfile)
+
+
+def _targets(arguments: argparse.Namespace) -> None:
+    """Write nvcc's options for the architectures of a Meson build."""
+    chosen = architectures.choose(
+        architectures.meson_request(arguments.build_folder), arguments.nvcc
+    )
+    print("Kernels are for", ", ".join(f"sm_{code}" for code in chosen))
+    options = "".join(f"-gencode=arch=compute_{code},code=sm_{code}\n" for code in chosen)
+    output.write(options, arguments.output)
+    record = architectures.meson_record(arguments.build_folder)
+    output.write(output.dependency_rule(arguments.output, [record]), arguments.depfile)
+
+
+def _fields(arguments: argparse.Namespace) -> None:
+    """Print the widest supported width, then each field's four attributes."""
+    print(MAX_WORDS)
+    for field in map(Field, parse_widths(arguments.words)):
+        print(field.words, field.strategy, field.lanes, field.modulus_source)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="limbsmith",
+        description="Generates fixed-width Montgomery arithmetic for NVIDIA GPUs.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"limbsmith {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    width = f"the width in 32-bit words, 1 to {MAX_WORDS}"
+
+    emit = commands.add_parser("emit", help="write a self-contained header, or PTX")
+    emit.add_argument("--words", required=True, metavar="N", help=width)
+    emit.add_argument("--format", choices=ARITHMETIC_TEMPLATES, default="cuh", help="default: cuh")
+    emit.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: stdout")
+    emit.set_defaults(run=_emit)
+
+    inspect = commands.add_parser("inspect", help="show what each routine and kernel costs")
+    inspect.add_argument("--words", required=True, metavar="N[,N...]", help=width)
+    inspect.add_argument(
+        "--arch", default="", help="such as 80; default: the card present, else 90"
+    )
+    inspect.add_argument("--build-folder", type=Path, help=argparse.SUPPRESS)
+    inspect.add_argument("--nvcc", metavar="FILE", help="default: the one on PATH")
+    inspect.add_argument("--json", action="store_true", help="one object a line, for each width")
+    inspect.set_defaults(run=_inspect)
+
+    # The build's own commands. They have no help line, since they are internal.
+    build_step = argparse.ArgumentParser(add_help=False)
+    build_step.add_argument("--output", type=Path, required=True)
+    build_step.add_argument("--depfile", type=Path, required=True)
+
+    render = commands.add_parser("_render", parents=[build_step])
+    render.add_argument("template")
+    render.add_argument("--words")
+    render.set_defaults(run=_render)
+
+    targets = commands.add_parser("_targets", parents=[build_step])
+    targets.add_argument("--nvcc", type=Path, required=True)
+    targets.add_argument("--build-folder", type=Path, required=True)
+    targets.set_defaults(run=_targets)
+
+    fields = commands.add_parser("_fields")
+    fields.add_argument("--words", required=True)
+    fields.set_defaults(run=_fields)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except BrokenPipeError:
+        sys.stdout = None  # or the interpreter tries to flush it again on the way out
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except (Error, OSError) as error:
+        print(f"limbsmith: {error}", file=sys.stderr)
+        return 1
+    return 0

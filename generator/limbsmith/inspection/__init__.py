@@ -1,0 +1,1 @@
+"""What routines and kernels cost, in PTX and after ptxas."""

@@ -1,0 +1,94 @@
+"""An inspection as a table for people, or as JSON."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from limbsmith.inspection.inspector import Entry, Inspection
+
+_COLUMNS = {
+    "wide_multiplies": "wide",
+    "least_wide_multiplies": "least",
+    "sass_wide_multiplies": "SASS wide",
+    "ptx_instructions": "PTX all",
+    "sass_instructions": "SASS all",
+    "registers": "registers",
+    "spill_bytes": "spill B",
+    "stack_bytes": "stack B",
+}
+_NAME_WIDTH = 20
+_MIX_ENTRIES = 6
+
+
+def _facts(entry: Entry) -> dict[str, object]:
+    code = entry.machine_code
+    sass = code.sass_mix if code else None
+    return {
+        "name": entry.name,
+        "wide_multiplies": entry.cost.wide_multiplies,
+        "least_wide_multiplies": entry.least_wide_multiplies,
+        "sass_wide_multiplies": code.wide_multiplies if code else None,
+        "ptx_instructions": entry.cost.mix.total(),
+        "sass_instructions": sass.total() if sass else None,
+        "registers": code.registers if code else None,
+        "spill_bytes": code.spill_bytes if code else None,
+        "stack_bytes": code.stack_bytes if code else None,
+        "ptx_mix": dict(entry.cost.mix.most_common()),
+        "sass_mix": dict(sass.most_common()) if sass else None,
+    }
+
+
+def as_json(inspection: Inspection) -> dict[str, object]:
+    return {
+        "words": inspection.field.words,
+        "strategy": inspection.field.strategy,
+        "architecture": inspection.architecture,
+        "routines": [_facts(entry) for entry in inspection.routines],
+        "kernels": [_facts(entry) for entry in inspection.kernels],
+    }
+
+
+def _row(name: str, cells: Mapping[str, object]) -> str:
+    shown = ("-" if cells[key] is None else cells[key] for key in _COLUMNS)
+    return f"{name:{_NAME_WIDTH}}" + "".join(f"{cell!s:>10}" for cell in shown)
+
+
+def _mix(label: str, mix: Counter[str]) -> str:
+    common = mix.most_common(_MIX_ENTRIES)
+    rest = mix.total() - sum(count for _, count in common)
+    counts = [f"{count} {name}" for name, count in common] + ([f"{rest} other"] if rest else [])
+    return f"  {label:5}{', '.join(counts)}"
+
+
+def _section(title: str, entries: Sequence[Entry]) -> list[str]:
+    lines = ["", _row(title, _COLUMNS)]
+    for entry in entries:
+        lines += [_row(entry.name, _facts(entry)), _mix("PTX", entry.cost.mix)]
+        if entry.machine_code and entry.machine_code.sass_mix:
+            lines.append(_mix("SASS", entry.machine_code.sass_mix))
+    return lines if entries else []
+
+
+def _legend(inspection: Inspection) -> str:
+    legend = "Wide multiplies are 32 x 32 + 64 bits; least is what the schoolbook method needs. "
+    if not inspection.architecture:
+        return legend + "Registers, spills, SASS and kernels need nvcc, which is not on PATH."
+    legend += "A routine's machine code includes a small kernel's loads, stores and loop."
+    if not any(entry.machine_code and entry.machine_code.sass_mix for entry in inspection.routines):
+        legend += " The SASS mix needs cuobjdump and nvdisasm, which were not found."
+    return legend
+
+
+def as_text(inspection: Inspection) -> str:
+    field = inspection.field
+    target = f", {inspection.architecture}" if inspection.architecture else ""
+    return "\n".join(
+        [
+            f"{field.words} words ({field.bits} bits), {field.strategy}{target}",
+            *_section("routine", inspection.routines),
+            *_section("kernel", inspection.kernels),
+            "",
+            textwrap.fill(_legend(inspection), 100),
+            "",
+        ]
+    )

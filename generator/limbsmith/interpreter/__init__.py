@@ -1,0 +1,1 @@
+"""Runs emitted PTX without a GPU, many threads at a time."""

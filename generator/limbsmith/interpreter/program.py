@@ -1,0 +1,57 @@
+"""Emitted routines, read from their text and run."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from limbsmith.interpreter.machine import Machine
+from limbsmith.interpreter.semantics import decode
+from limbsmith.ptx.code import Instruction
+from limbsmith.ptx.parser import function_bodies, parse_instructions
+
+_INLINE_FUNCTION = re.compile(
+    r'void (?P<name>\w+)\([^{]*\{\s*asm(?: volatile)?\(R"ptx\((?P<body>.*?)\)ptx"'
+    r"(?P<operands>.*?);",
+    re.DOTALL,
+)
+_ASM_OPERAND = re.compile(r'"(=?)[rl]"\(([^)]*)\)')
+
+
+@dataclass(frozen=True)
+class Program:
+    """Inputs and outputs go by the text's own names: `a.word[0]`, or `[param_a+0]` in PTX."""
+
+    instructions: Sequence[Instruction]
+    outputs: Sequence[str]
+
+    def run(self, inputs: Mapping[str, Sequence[int]]) -> dict[str, list[int]]:
+        """Takes and gives one value for each thread."""
+        machine = Machine(inputs)
+        for instruction in self.instructions:
+            if instruction.opcode == "ret":
+                break
+            decode(instruction.opcode)(machine, *instruction.operands)
+        return {name: machine[name].tolist() for name in self.outputs}
+
+
+def read_header(text: str) -> dict[str, Program]:
+    """The functions of a header of one width, by name."""
+    return {
+        match["name"]: _read_asm(match["body"], _ASM_OPERAND.findall(match["operands"]))
+        for match in _INLINE_FUNCTION.finditer(text)
+    }
+
+
+def _read_asm(body: str, operands: Sequence[tuple[str, str]]) -> Program:
+    bound = re.sub(r"%(\d+)", lambda match: operands[int(match[1])][1], body)
+    return Program(parse_instructions(bound), [name for written, name in operands if written])
+
+
+def read_module(text: str) -> dict[str, Program]:
+    """The functions of a PTX module, by name."""
+    programs = {}
+    for name, body in function_bodies(text).items():
+        instructions = parse_instructions(body)
+        outputs = [line.operands[0] for line in instructions if line.opcode.startswith("st.param")]
+        programs[name] = Program(instructions, outputs)
+    return programs

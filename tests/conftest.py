@@ -1,0 +1,99 @@
+"""What the tests share: the build under test, nvcc, and the GPU if there is one."""
+
+import json
+import os
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("LIMBSMITH_BUILD", ROOT / "build"))
+MESON_SKIP = 77
+
+
+class Program:
+    def __init__(self, path):
+        self.path = path
+
+    def __call__(self, *arguments, stdin="", **options):
+        data = stdin if isinstance(stdin, bytes) else stdin.encode()
+        command = [self.path, *map(str, arguments)]
+        result = subprocess.run(command, input=data, capture_output=True, timeout=300, **options)
+        result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+        return result
+
+    def json(self, *arguments, stdin=""):
+        result = self(*arguments, "--json", stdin=stdin)
+        assert result.returncode != 1, result.stderr
+        return [json.loads(line) for line in result.stdout.splitlines()]
+
+    def start(self, *arguments):
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        return subprocess.Popen([self.path, *map(str, arguments)], text=True, **pipes)
+
+
+@cache
+def gpu_failure():
+    result = Program(BUILD / "apps/limbsmith-ecm")("--device", "gpu", "--factor", "1")
+    return result.stderr.strip() if result.returncode else None
+
+
+def pytest_addoption(parser):
+    parser.addoption("--skip-without-gpu", action="store_true", help="exit as Meson's skips do")
+
+
+def pytest_collection(session):
+    if session.config.getoption("--skip-without-gpu") and gpu_failure():
+        pytest.exit(gpu_failure(), MESON_SKIP)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and gpu_failure():
+        pytest.skip(gpu_failure())
+
+
+@pytest.fixture(scope="session")
+def app():
+    return lambda name: Program(BUILD / "apps" / name)
+
+
+@pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
+def device(request):
+    return request.param
+
+
+@pytest.fixture
+def no_gpu(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+
+
+@pytest.fixture(scope="session")
+def widths():
+    return sorted(int(path.name.split("-")[-1]) for path in _benchmarks())
+
+
+def _benchmarks():
+    configured = os.environ.get("LIMBSMITH_WIDTHS")
+    if configured:
+        return [BUILD / f"apps/limbsmith-bench-{words}" for words in configured.split(",")]
+    return [path for path in BUILD.glob("apps/limbsmith-bench-*") if path.is_file()]
+
+
+@pytest.fixture(scope="session")
+def nvcc():
+    path = os.environ.get("LIMBSMITH_NVCC", shutil.which("nvcc"))
+    if not path:
+        pytest.skip("needs nvcc")
+    return Path(path)
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    def rows(name):
+        lines = (ROOT / f"tests/vectors/{name}.jsonl").read_text().splitlines()
+        return [json.loads(line) for line in lines]
+
+    return rows

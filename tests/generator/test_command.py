@@ -1,0 +1,120 @@
+"""`limbsmith emit` and `limbsmith inspect`, as users run them."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+
+
+def limbsmith(*arguments, **environment):
+    environment = os.environ | {"PYTHONPATH": str(HERE.parents[1] / "generator")} | environment
+    command = [sys.executable, "-m", "limbsmith", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=environment)
+
+
+def output_of(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+@pytest.mark.parametrize("file_format", ["cuh", "ptx"])
+def test_output_is_deterministic_and_fits_the_page(file_format):
+    first, second = (
+        limbsmith("emit", "--words", 13, "--format", file_format, PYTHONHASHSEED=seed).stdout
+        for seed in "12"
+    )
+    assert first == second
+    assert 40 < max(map(len, first.splitlines())) <= 100
+
+
+def test_each_routine_states_its_contract_and_cost():
+    header = limbsmith("emit", "--words", 4).stdout
+    comments = {
+        name: " ".join(comment.replace("//", "").split())
+        for comment, name in re.findall(
+            r"((?://.*\n)+)__device__ __forceinline__ void (\w+)", header
+        )
+    }
+    assert len(comments) == 14
+    assert all(re.search("Needs: .* Gives: r < 2?n.* Cost: ", text) for text in comments.values())
+    assert "a, b < n. Gives: r < n." in comments["mont_mul"]
+    assert "4n < R; a, b < 2n. Gives: r < 2n." in comments["mont_mul_lazy"]
+    assert "32 wide and 4 low multiplies" in comments["mont_mul"]
+    assert "26 wide and 4 low multiplies" in comments["mont_sqr"]
+
+
+def test_an_unchanged_file_is_not_rewritten(tmp_path):
+    path = tmp_path / "a header.cuh"
+    limbsmith("emit", "--words", 2, "-o", path)
+    os.utime(path, (1, 1))
+    limbsmith("emit", "--words", 2, "-o", path)
+    assert path.stat().st_mtime == 1
+    limbsmith("emit", "--words", 3, "-o", path)
+    assert "Number<3>" in path.read_text()
+
+
+@pytest.mark.parametrize("words", ["0", "-1", "abc", "49", "8.0", "", "9" * 5000])
+def test_a_bad_width_is_named(words):
+    result = limbsmith("emit", f"--words={words}")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert f"from 1 to 48, not '{words}'" in result.stderr
+
+
+def test_an_unwritable_file_is_named(tmp_path):
+    result = limbsmith("emit", "--words", 1, "-o", tmp_path / "absent/a.cuh")
+    assert result.returncode == 1
+    assert "absent/a.cuh: No such file" in result.stderr
+
+
+@pytest.mark.parametrize(("words", "architecture"), [(1, 75), (7, 90), (16, 120)])
+def test_ptxas_accepts_the_ptx(nvcc, tmp_path, words, architecture):
+    limbsmith("emit", "--words", words, "--format", "ptx", "-o", tmp_path / "a.ptx")
+    output_of(nvcc, f"-arch=sm_{architecture}", "-cubin", "-rdc=true", "a.ptx", cwd=tmp_path)
+    assert f"limbsmith_mont_sqr_lazy_{words}".encode() in (tmp_path / "a.cubin").read_bytes()
+
+
+def users_program(nvcc, folder, architecture):
+    limbsmith("emit", "--words", 2, "-o", folder / "two.cuh")
+    limbsmith("emit", "--words", 3, "-o", folder / "three.cuh")
+    options = ["-std=c++17", f"-arch={architecture}", "-Werror=all-warnings", "-I."]
+    output_of(nvcc, *options, HERE / "two_widths.cu", "-o", "program", cwd=folder)
+    return folder / "program"
+
+
+def test_two_widths_compile_together_and_prepare_a_modulus(nvcc, tmp_path):
+    n = 2**64 - 59
+    expected = [2**128 % n, 0, -pow(n, -1, 2**32) % 2**32, 1, 1, 1, 2, 2**31 - 1]
+    printed = output_of(users_program(nvcc, tmp_path, "sm_75"), "on the host")
+    assert list(map(int, printed.split())) == expected
+
+
+@pytest.mark.gpu
+def test_two_widths_run_in_one_kernel(nvcc, tmp_path):
+    assert output_of(users_program(nvcc, tmp_path, "native")) == "486 486\n"
+
+
+def test_inspection_counts_and_compiles(nvcc):
+    report = json.loads(limbsmith("inspect", "--words", 5, "--json", "--nvcc", nvcc).stdout)
+    routines = {entry["name"]: entry for entry in report["routines"]}
+    assert routines["mont_mul"]["wide_multiplies"] == 50
+    assert routines["mont_sqr_lazy"]["wide_multiplies"] == 40
+    for entry in routines.values():
+        assert entry["wide_multiplies"] == entry["least_wide_multiplies"]
+        assert entry["registers"] > 10
+        assert entry["spill_bytes"] == 0
+    ladder = next(entry for entry in report["kernels"] if entry["name"] == "ecm_ladder")
+    assert 4 * 50 + 4 * 40 + 10 <= ladder["wide_multiplies"] < 400
+    if shutil.which("cuobjdump") and shutil.which("nvdisasm"):
+        assert 50 <= routines["mont_mul_lazy"]["sass_wide_multiplies"] <= 55
+
+
+def test_inspection_without_nvcc_shows_the_ptx():
+    result = limbsmith("inspect", "--words", 8, PATH="")
+    assert re.search(r"^mont_mul +128 +128 +- ", result.stdout, re.MULTILINE)
+    assert "need nvcc" in " ".join(result.stdout.split())

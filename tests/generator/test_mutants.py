@@ -1,0 +1,62 @@
+"""The arithmetic tests bite: text that has lost a carry fails them."""
+
+import re
+
+import pytest
+
+from arithmetic_model import MEANINGS, Batch, complements, edge_cases, emitted
+from limbsmith.errors import Error
+from limbsmith.interpreter.program import read_header
+
+IGNORE_CARRY_IN = (re.compile(r"\b(add|sub|mad)c\."), r"\1.")
+FORGET_CARRY_OUT = (re.compile(r"\.cc\."), ".")
+
+# A row's top product adds at most 3 to its low half. In a square or a reduction that half
+# cannot be chosen freely, so the carry out of it may not exist, or be out of these cases' reach.
+TOP_PRODUCT = "madc.hi.u32"
+CONSTRAINED = ("mont_sqr", "from_mont")
+
+
+def function_text(words, name):
+    return re.search(rf"void {name}\(.*?\n}}\n", emitted(words), re.DOTALL)[0]
+
+
+def survives(batch, operation, text):
+    (program,) = read_header(text).values()
+    try:
+        return batch.first_fault(operation, program) is None
+    except Error:
+        return False
+
+
+def survivors(words, lazy, operation, mutation, every=1, patterns=2000):
+    """The lines at which the mutation goes unnoticed."""
+    pattern, replacement = mutation
+    text = function_text(words, operation + "_lazy" * lazy)
+    cases = edge_cases(words, lazy, patterns)
+    batch = Batch(words, lazy, cases + complements(words, cases) * (operation == "to_mont"))
+    assert survives(batch, operation, text)
+    sites = list(pattern.finditer(text))[::every]
+    if operation in CONSTRAINED:
+        sites = [site for site in sites if not text.startswith(TOP_PRODUCT, site.start())]
+    assert sites
+    return [
+        text[site.start() :].partition(";")[0]
+        for site in sites
+        if survives(
+            batch, operation, text[: site.start()] + site.expand(replacement) + text[site.end() :]
+        )
+    ]
+
+
+@pytest.mark.parametrize("mutation", [IGNORE_CARRY_IN, FORGET_CARRY_OUT], ids=["in", "out"])
+@pytest.mark.parametrize("operation", MEANINGS)
+@pytest.mark.parametrize("lazy", [False, True], ids=["reduced", "lazy"])
+@pytest.mark.parametrize("words", [3, 4])
+def test_every_dropped_carry_is_noticed(words, lazy, operation, mutation):
+    assert survivors(words, lazy, operation, mutation) == []
+
+
+@pytest.mark.parametrize("operation", ["mont_mul", "mont_sqr"])
+def test_dropped_carries_are_noticed_in_a_wide_routine(operation):
+    assert survivors(24, False, operation, IGNORE_CARRY_IN, every=97, patterns=100) == []
