@@ -17,7 +17,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "words and limbs are copied as bytes");
 static_assert(GMP_NUMB_BITS == 64 && NTL_ZZ_NBITS == 64, "NTL must be built on a 64-bit GMP");
 
-// NTL has no subquadratic radix conversion and no Baillie-PSW test; GMP serves those.
+// GMP serves what NTL lacks: subquadratic radix conversion, Baillie-PSW and roots.
 mpz_class to_gmp(const Integer& value) {
   const auto limbs = limbs_of(value);
   mpz_class result;
@@ -79,6 +79,16 @@ bool is_probable_prime(const Integer& value) {
   constexpr int kBailliePswAlone = 24;  // GMP adds one Miller-Rabin round for each count above this
   return NTL::sign(value) > 0 &&
          mpz_probab_prime_p(to_gmp(value).get_mpz_t(), kBailliePswAlone) != 0;
+}
+
+bool is_perfect_power(const Integer& value) {
+  return value > 1 && mpz_perfect_power_p(to_gmp(value).get_mpz_t()) != 0;
+}
+
+std::optional<Integer> exact_root(const Integer& value, long degree) {
+  mpz_class root;
+  if (mpz_root(root.get_mpz_t(), to_gmp(value).get_mpz_t(), degree) == 0) return std::nullopt;
+  return from_gmp(root);
 }
 
 Integer random_below(const Integer& bound, Random& random) {

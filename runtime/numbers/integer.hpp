@@ -5,6 +5,7 @@
 #include <gmp.h>
 
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <span>
 #include <string>
@@ -40,6 +41,10 @@ Integer power_mod(const Integer& base, const Integer& exponent, const Integer& m
 /// Baillie-PSW, for which no composite is known to pass; exact below 2^64.
 bool is_probable_prime(const Integer& value);
 
+/// Whether `value` >= 2 is a square, a cube or a higher power.
+bool is_perfect_power(const Integer& value);
+std::optional<Integer> exact_root(const Integer& value, long degree);
+
 /// Uniform in [0, bound).
 Integer random_below(const Integer& bound, Random& random);
 
@@ -47,7 +52,8 @@ Integer random_below(const Integer& bound, Random& random);
 
 template <>
 struct fmt::formatter<limbsmith::Integer> : fmt::formatter<std::string_view> {
-  auto format(const limbsmith::Integer& value, fmt::format_context& context) const {
+  template <class Context>
+  auto format(const limbsmith::Integer& value, Context& context) const {
     return fmt::formatter<std::string_view>::format(limbsmith::to_digits(value), context);
   }
 };

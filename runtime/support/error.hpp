@@ -15,6 +15,12 @@ class Error : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
+/// One job cannot be done as asked. Others still can.
+class Refused : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A result failed its check: the hardware or this library is at fault, not the input.
 class WrongResult : public Error {
  public:

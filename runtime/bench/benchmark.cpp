@@ -1,0 +1,87 @@
+#include "bench/benchmark.hpp"
+
+#include <functional>
+
+#include "bench/field_operations.hpp"
+#include "bench/timing.hpp"
+#include "ecm/backend.hpp"
+
+namespace limbsmith::bench {
+namespace {
+
+struct Workload {
+  std::string key;
+  std::string description;
+  std::string_view image;
+  double wide_multiplies;
+  std::function<double(Placement)> measure;
+};
+
+Integer random_odd(long bits, Random& random) {
+  Integer value = random_below(NTL::power2_ZZ(bits), random);
+  NTL::SetBit(value, bits - 1);
+  NTL::SetBit(value, 0);
+  return value;
+}
+
+/// Ladder steps a second, over a full batch. On the GPU, the CPU recomputes a curve of each run.
+double ladder_rate(const Integer& n, Placement where, int threads, Random& random) {
+  std::size_t curves = threads;
+  const double bits_a_second = median_rate([&](long bits) {
+    const ecm::Scalar scalar(random_odd(bits, random));
+    const auto backend = ecm::make_backend(n, scalar, where, threads);
+    if (where.device != nullptr) curves = backend->batch_size();
+    const auto first_sigma = static_cast<std::uint32_t>(2 + random() % (1U << 31));
+    return backend->multiply({first_sigma, curves}, [](double /*steps*/) {}).seconds;
+  });
+  return bits_a_second * static_cast<double>(curves);
+}
+
+std::vector<Workload> workloads(int words, int threads, Random& random) {
+  using gpu::Form;
+  const Integer full = random_odd(long{kWordBits} * words, random);
+  const Integer roomy = random_odd(long{kWordBits} * words - 2, random);
+  const auto products = [=, &random](Product product, Form form) {
+    return [=, &random](Placement where) {
+      return product_rate(product, form, form == Form::kLazy ? roomy : full, where, threads,
+                          random);
+    };
+  };
+  const double multiply = 2.0 * words * words;
+  const double square = words * (3.0 * words + 1) / 2;
+  return {
+      {"mul", "multiply, lazy", "routines", multiply, products(Product::kMultiply, Form::kLazy)},
+      {"sqr", "square, lazy", "routines", square, products(Product::kSquare, Form::kLazy)},
+      {"mul_reduced", "multiply, fully reduced", "routines", multiply,
+       products(Product::kMultiply, Form::kReduced)},
+      {"sqr_reduced", "square, fully reduced", "routines", square,
+       products(Product::kSquare, Form::kReduced)},
+      {"ecm", "ECM ladder step", "ecm", 4 * multiply + 4 * square + 2 * words,
+       [=, &random](Placement where) { return ladder_rate(roomy, where, threads, random); }},
+  };
+}
+
+}  // namespace
+
+Report measure(int words, Processors& processors, Random& random) {
+  const auto all = workloads(words, processors.threads(), random);
+  Report report{.device = "cpu", .words = words, .ceiling = {}, .rates = {}};
+  for (const Workload& workload : all) {
+    const Placement where = processors.place(Demand::unbounded(workload.image, words));
+    if (report.rates.empty()) {
+      processors.monitor().begin("benchmark", static_cast<double>(all.size()), "rates");
+    }
+    const double on_cpu = workload.measure({});
+    const double rate = where.device != nullptr ? workload.measure(where) : on_cpu;
+    report.rates.push_back(
+        {workload.key, workload.description, rate, on_cpu, workload.wide_multiplies});
+    if (where.device != nullptr) {
+      report.device = where.device->card().name;
+      report.ceiling = where.device->card().wide_multiply_ceiling();
+    }
+    processors.monitor().advance(1);
+  }
+  return report;
+}
+
+}  // namespace limbsmith::bench

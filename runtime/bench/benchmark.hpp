@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/processors.hpp"
+#include "numbers/integer.hpp"
+
+namespace limbsmith::bench {
+
+struct Rate {
+  std::string key;
+  std::string description;
+  double per_second = 0;
+  /// The same work on GMP's mpn layer, on all the CPU's threads.
+  double gmp_per_second = 0;
+  /// What CIOS cannot do without, for one operation.
+  double wide_multiplies = 0;
+};
+
+struct Report {
+  std::string device;
+  int words = 0;
+  /// The card's wide multiplies a second; none on the CPU.
+  std::optional<double> ceiling;
+  std::vector<Rate> rates;
+};
+
+/// Measures and checks every rate at one width, on the GPU if that is allowed and usable.
+Report measure(int words, Processors& processors, Random& random);
+
+}  // namespace limbsmith::bench

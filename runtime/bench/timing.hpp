@@ -1,0 +1,26 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "gpu/launch.hpp"
+
+namespace limbsmith::bench {
+
+/// Steps a second: the median of three runs of about a tenth of a second, after shorter ones
+/// that find that size and warm up. `run` does the steps it is given, and returns their time.
+inline double median_rate(const std::function<double(long steps)>& run) {
+  gpu::Pacer pacer(16);
+  const auto steps = [&] { return static_cast<long>(pacer.steps()); };
+  for (double seconds = 0; seconds < gpu::Pacer::kLaunchSeconds / 8;) {
+    seconds = run(steps());
+    pacer.record(pacer.steps(), seconds);
+  }
+  std::array<double, 3> rates{};
+  for (double& rate : rates) rate = static_cast<double>(steps()) / run(steps());
+  std::ranges::sort(rates);
+  return rates[1];
+}
+
+}  // namespace limbsmith::bench

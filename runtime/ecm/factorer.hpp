@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ecm/finds.hpp"
+#include "gpu/processors.hpp"
+
+namespace limbsmith::ecm {
+
+/// A number as the product of its primes and composites, each repeated by its multiplicity.
+struct Factorisation {
+  std::vector<Integer> primes;      ///< probable primes, ascending
+  std::vector<Integer> composites;  ///< ascending
+  std::vector<Find> finds;
+
+  /// Sorts the pieces of a split by their kind.
+  static Factorisation of(const Split& split);
+};
+
+/// Splits one number into probable primes: trial division, roots, then curves with a rising B1.
+class Factorer {
+ public:
+  /// Needs n >= 1.
+  Factorer(const Integer& n, Processors& processors, Random& random);
+
+  bool complete() const { return open_.empty(); }
+
+  /// Runs one round of curves, on the composite that has had the least work.
+  /// If it throws Interrupted, result() still has everything found so far.
+  void step();
+
+  /// The B1 of the next round. Needs a number that is not complete.
+  std::uint64_t next_b1() const { return open_.front().b1; }
+
+  Factorisation result() const;
+
+ private:
+  struct Composite {
+    Integer value;
+    long multiplicity;
+    std::uint64_t b1;
+  };
+
+  class Recorder;
+
+  void add(const Integer& value, long multiplicity, std::uint64_t b1);
+
+  Integer n_;
+  Processors& processors_;
+  Random& random_;
+  std::vector<Integer> primes_;
+  std::vector<Composite> open_;  // by ascending B1
+  std::vector<Find> finds_;
+};
+
+}  // namespace limbsmith::ecm

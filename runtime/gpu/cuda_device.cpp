@@ -1,0 +1,160 @@
+// The only file that calls CUDA.
+
+#include <cuda_runtime_api.h>
+
+#include <map>
+#include <type_traits>
+
+#include "gpu/device.hpp"
+#include "support/error.hpp"
+
+namespace limbsmith::gpu {
+namespace {
+
+void check(cudaError_t status, std::string_view action) {
+  if (status == cudaSuccess) return;
+  throw Error("CUDA could not {}: {}", action, cudaGetErrorString(status));
+}
+
+/// Releasing fails only on a broken context, which an earlier call has already reported.
+template <auto release>
+struct Releaser {
+  void operator()(auto* handle) const { static_cast<void>(release(handle)); }
+};
+
+template <class Handle, auto release>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<release>>;
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+using Library = Owned<cudaLibrary_t, cudaLibraryUnload>;
+
+Event make_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync), "create an event");
+  return Event(event);
+}
+
+void require_card(int index) {
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "read the driver's version");
+  if (driver == 0) throw Error("no NVIDIA driver is installed");
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorNoDevice) throw Error("the NVIDIA driver shows no GPU");
+  if (status == cudaErrorInsufficientDriver) {
+    throw Error("the NVIDIA driver serves CUDA {}, and this build needs CUDA {}", driver / 1000,
+                CUDART_VERSION / 1000);
+  }
+  check(status, "count the GPUs");
+  if (index >= count) throw Error("there is no GPU {}: the highest is {}", index, count - 1);
+}
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int index) {
+    require_card(index);
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, index), "describe the GPU");
+    int kilohertz = 0;
+    check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index), "read the GPU's clock");
+    card_ = {index, properties.name, properties.multiProcessorCount, 1e3 * kilohertz};
+    architecture_ = 10 * properties.major + properties.minor;
+    select();
+    start_ = make_event();
+    stop_ = make_event();
+  }
+
+  const Card& card() const override { return card_; }
+
+  std::size_t free_bytes() override {
+    select();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "measure free memory");
+    return free;
+  }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override {
+    select();
+    void* address = nullptr;
+    check(cudaMalloc(&address, bytes), fmt::format("allocate {} MiB", bytes >> 20));
+    std::shared_ptr<void> memory(address, Releaser<cudaFree>{});
+    check(cudaMemset(address, 0, bytes), "clear memory");
+    return memory;
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    select();
+    check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copy memory");
+  }
+
+  Kernel load(const Image& image, const std::string& name, std::size_t shared_bytes) override {
+    select();
+    cudaKernel_t handle = nullptr;
+    check_fit(cudaLibraryGetKernel(&handle, library(image), name.c_str()), "find " + name);
+    cudaFuncAttributes attributes{};
+    check_fit(cudaFuncGetAttributes(&attributes, handle), "load " + name);
+    check(cudaFuncSetAttribute(handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(shared_bytes)),
+          "reserve shared memory for " + name);
+    const int threads = attributes.maxThreadsPerBlock;
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, handle, threads, shared_bytes),
+          "find the occupancy of " + name);
+    return {handle, threads, shared_bytes, blocks * card_.multiprocessors};
+  }
+
+  double launch(const Kernel& kernel, Grid grid, std::span<void*> arguments) override {
+    select();
+    check(cudaEventRecord(start_.get()), "record an event");
+    check(
+        cudaLaunchKernel(kernel.handle, dim3(static_cast<unsigned>(grid.blocks)),
+                         dim3(grid.block_threads), arguments.data(), kernel.shared_bytes, nullptr),
+        "launch a kernel");
+    check(cudaEventRecord(stop_.get()), "record an event");
+    check(cudaEventSynchronize(stop_.get()), "finish a kernel");
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "time a kernel");
+    return milliseconds / 1e3;
+  }
+
+ private:
+  /// CUDA's current device belongs to the calling thread.
+  void select() const { check(cudaSetDevice(card_.index), "select the GPU"); }
+
+  cudaLibrary_t library(const Image& image) {
+    Library& loaded = libraries_[image.fatbin];
+    if (!loaded) {
+      cudaLibrary_t handle = nullptr;
+      check_fit(
+          cudaLibraryLoadData(&handle, image.fatbin, nullptr, nullptr, 0, nullptr, nullptr, 0),
+          "load an image");
+      loaded.reset(handle);
+    }
+    return loaded.get();
+  }
+
+  /// Images load lazily, so any of the first calls may find that they do not fit the card.
+  void check_fit(cudaError_t status, std::string_view action) const {
+    if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
+      throw Error("this build has no machine code for the {}; configure it with -Dcuda_arch={}",
+                  card_.name, architecture_);
+    }
+    check(status, action);
+  }
+
+  Card card_;
+  int architecture_ = 0;
+  Event start_;
+  Event stop_;
+  std::map<const void*, Library> libraries_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> Device::open(int index) {
+  auto device = std::make_unique<CudaDevice>(index);
+  device->load(*find_image("routines", 1), "mod_add", 0);  // all images share its targets
+  return device;
+}
+
+}  // namespace limbsmith::gpu

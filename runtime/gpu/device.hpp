@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "gpu/image.hpp"
+#include "support/parallel.hpp"
+
+namespace limbsmith::gpu {
+
+struct Card {
+  int index = 0;
+  std::string name;
+  int multiprocessors = 0;
+  double clock_hz = 0;
+
+  /// 32 x 32 + 64-bit multiplies a second: a multiprocessor finishes at most 32 a clock.
+  double wide_multiply_ceiling() const { return 32 * multiprocessors * clock_hz; }
+};
+
+/// A kernel with its block's shape. It is valid as long as its device.
+struct Kernel {
+  const void* handle = nullptr;
+  int block_threads = 0;  ///< the most, a power of two
+  std::size_t shared_bytes = 0;
+  int resident_blocks = 0;  ///< how many the whole card runs at once
+
+  std::size_t resident_threads() const { return std::size_t{1} * resident_blocks * block_threads; }
+
+  /// The most threads that run when `threads` are asked for; size per-thread arrays by it.
+  std::size_t padded(std::size_t threads) const {
+    return divide_up(threads, block_threads) * block_threads;
+  }
+};
+
+struct Grid {
+  std::size_t blocks = 0;
+  int block_threads = 0;
+};
+
+/// One GPU, for one thread at a time. Every call returns when its work is done, or throws Error.
+class Device {
+ public:
+  /// Throws Error with the cause if the card is absent or cannot run this build's images.
+  static std::unique_ptr<Device> open(int index);
+
+  virtual ~Device() = default;
+
+  virtual const Card& card() const = 0;
+  virtual std::size_t free_bytes() = 0;
+
+  /// Zeroed memory, which is freed with the last pointer to it.
+  virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
+  /// In either direction.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+
+  /// The kernel's launch bounds give its block's size.
+  virtual Kernel load(const Image& image, const std::string& name, std::size_t shared_bytes) = 0;
+  /// Takes the address of each argument, and returns the kernel's time in seconds.
+  virtual double launch(const Kernel& kernel, Grid grid, std::span<void*> arguments) = 0;
+};
+
+}  // namespace limbsmith::gpu

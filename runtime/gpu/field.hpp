@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "gpu/image.hpp"
+#include "gpu/launch.hpp"
+#include "numbers/integer.hpp"
+
+namespace limbsmith::gpu {
+
+enum class Form {
+  kReduced,  ///< values below n, which may fill the width
+  kLazy,     ///< values below 2n, and n leaves two bits spare
+};
+
+/// The narrowest width that serves this modulus.
+int words_needed(const Integer& modulus, Form form);
+
+/// The host's side of a kernel's field.
+class Field {
+ public:
+  /// Throws Error unless the modulus is odd, above 1, and fits.
+  Field(const FieldShape& shape, Form form, const Integer& modulus);
+
+  /// The kernel's Field::Parameters.
+  const PackedArgument& parameters() const { return parameters_; }
+
+  std::size_t words() const { return words_; }
+  std::size_t threads_for(std::size_t values) const { return values * lanes_; }
+  std::size_t values_in(std::size_t threads) const { return threads / lanes_; }
+
+  /// An array of Field::Value with these representations, and back.
+  std::vector<std::uint32_t> pack(std::span<const Integer> values) const;
+  Integer unpack(std::span<const std::uint32_t> packed, std::size_t index) const;
+
+  /// The Montgomery radix.
+  Integer radix() const { return NTL::power2_ZZ(static_cast<long>(words_) * kWordBits); }
+
+ private:
+  std::size_t words_;
+  std::size_t lanes_;
+  PackedArgument parameters_;
+};
+
+}  // namespace limbsmith::gpu

@@ -1,0 +1,95 @@
+#include "gpu/processors.hpp"
+
+#include <charconv>
+#include <utility>
+
+#include "support/error.hpp"
+
+namespace limbsmith {
+namespace {
+
+constexpr double kGpuStartSeconds = 0.5;
+constexpr double kLongJobSeconds = 10;
+
+std::string missing_width(int words) {
+  if (words > gpu::widest_supported_words()) {
+    return fmt::format("the number needs {} words, and GPU kernels end at {}", words,
+                       gpu::widest_supported_words());
+  }
+  return fmt::format(
+      "the number is wider than every built kernel; add {0} to -Dwords, as in "
+      "`meson configure build -Dwords={0}`",
+      words);
+}
+
+}  // namespace
+
+DeviceChoice DeviceChoice::parse(std::string_view text) {
+  if (text == "auto") return {Kind::kAuto};
+  if (text == "cpu") return {Kind::kCpu};
+  if (text == "gpu") return {Kind::kGpu};
+  if (constexpr std::string_view kPrefix = "gpu:"; text.starts_with(kPrefix)) {
+    int index = -1;
+    const auto [end, status] = std::from_chars(text.begin() + kPrefix.size(), text.end(), index);
+    if (end == text.end() && index >= 0) return {Kind::kGpu, index};
+  }
+  throw Error("a device is auto, cpu, gpu or gpu:K, not '{}'", text);
+}
+
+Processors::Processors(DeviceChoice choice, int threads, Monitor& monitor, Opener open,
+                       std::span<const gpu::Image> images)
+    : choice_(choice),
+      threads_(threads),
+      monitor_(monitor),
+      open_(std::move(open)),
+      images_(images) {
+  if (gpu_required() && !start_gpu()) throw Error("no usable GPU: {}", gpu_failure_);
+}
+
+Placement Processors::place(const Demand& demand) {
+  if (choice_.kind == DeviceChoice::Kind::kCpu) return on_cpu("as asked");
+  const gpu::Image* image = gpu::find_image(demand.image, demand.words, images_);
+  if (image == nullptr && !images_.empty()) {
+    if (gpu_required()) throw Refused("{}", missing_width(demand.words));
+    return on_cpu(missing_width(demand.words));
+  }
+  const double gpu_seconds = demand.gpu_seconds + (device_ ? 0 : kGpuStartSeconds);
+  if (!gpu_required() && gpu_failure_.empty() && demand.cpu_seconds < gpu_seconds) {
+    return on_cpu("this work is too small to repay a GPU");
+  }
+  if (!start_gpu() || image == nullptr) return on_cpu("no usable GPU: " + gpu_failure_);
+
+  const int words = image->field.words;
+  say_once(fmt::format("running on GPU {} ({}){}: {}", device_->card().index, device_->card().name,
+                       words > 0 ? fmt::format(" at {} words", words) : "",
+                       gpu_required() ? "as asked" : "it is faster for this work"));
+  if (demand.gpu_seconds > kLongJobSeconds && 16 * demand.words < 15 * words) {
+    const double ratio = static_cast<double>(words) / demand.words;
+    say_once(fmt::format("a build with -Dwords={} would be up to {:.1f} times as fast here",
+                         demand.words, ratio * ratio));
+  }
+  return {device_.get(), image};
+}
+
+bool Processors::start_gpu() {
+  if (!device_ && gpu_failure_.empty()) {
+    try {
+      device_ = open_(choice_.index);
+    } catch (const Error& error) {
+      gpu_failure_ = error.what();
+    }
+  }
+  return device_ != nullptr;
+}
+
+Placement Processors::on_cpu(std::string_view reason) {
+  say_once(fmt::format("running on the CPU ({} thread{}): {}", threads_, threads_ == 1 ? "" : "s",
+                       reason));
+  return {};
+}
+
+void Processors::say_once(const std::string& message) {
+  if (said_.insert(message).second) monitor_.note(message);
+}
+
+}  // namespace limbsmith

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "gpu/device.hpp"
+#include "gpu/image.hpp"
+#include "support/monitor.hpp"
+
+namespace limbsmith {
+
+struct DeviceChoice {
+  enum class Kind { kAuto, kCpu, kGpu };
+
+  /// Reads auto, cpu, gpu or gpu:K.
+  static DeviceChoice parse(std::string_view text);
+
+  Kind kind = Kind::kAuto;
+  int index = 0;
+};
+
+/// What a job asks of a GPU, with rough times on either back end.
+struct Demand {
+  std::string_view image;
+  int words = 0;
+  double cpu_seconds = 0;  ///< on all threads
+  double gpu_seconds = 0;  ///< once the GPU has started
+
+  /// A job that repays any GPU.
+  static Demand unbounded(std::string_view image, int words) {
+    return {image, words, std::numeric_limits<double>::infinity(), 0};
+  }
+};
+
+/// Where a job runs: on the CPU if both are null.
+struct Placement {
+  gpu::Device* device = nullptr;
+  const gpu::Image* image = nullptr;
+};
+
+/// The CPU's threads and the GPU, which starts only when a job repays that.
+class Processors {
+ public:
+  using Opener = std::function<std::unique_ptr<gpu::Device>(int index)>;
+
+  /// Throws Error at once if the GPU is asked for and is not usable.
+  Processors(DeviceChoice choice, int threads, Monitor& monitor, Opener open = gpu::Device::open,
+             std::span<const gpu::Image> images = gpu::embedded_images());
+
+  int threads() const { return threads_; }
+  Monitor& monitor() const { return monitor_; }
+  bool gpu_required() const { return choice_.kind == DeviceChoice::Kind::kGpu; }
+
+  /// Chooses a back end, and tells the monitor which and why unless it has said the same before.
+  /// Throws Refused if the GPU is required and no image fits.
+  Placement place(const Demand& demand);
+
+ private:
+  bool start_gpu();
+  Placement on_cpu(std::string_view reason);
+  void say_once(const std::string& message);
+
+  DeviceChoice choice_;
+  int threads_;
+  Monitor& monitor_;
+  Opener open_;
+  std::span<const gpu::Image> images_;
+  std::unique_ptr<gpu::Device> device_;
+  std::string gpu_failure_;
+  std::set<std::string> said_;
+};
+
+}  // namespace limbsmith

@@ -1,0 +1,83 @@
+compiler = meson.get_compiler('cpp')
+public_dependencies = [
+  compiler.find_library('ntl', has_headers: 'NTL/ZZ.h'),
+  dependency('gmp', version: '>=6.2'),
+  dependency('fmt'),
+  dependency('threads'),
+]
+private_dependencies = [dependency('gmpxx'), dependency('primesieve')]
+
+runtime_sources = files(
+  'bench/benchmark.cpp',
+  'bench/field_operations.cpp',
+  'ecm/affine.cpp',
+  'ecm/backend.cpp',
+  'ecm/cpu_backend.cpp',
+  'ecm/factorer.cpp',
+  'ecm/finds.cpp',
+  'ecm/gpu_backend.cpp',
+  'ecm/save_file.cpp',
+  'ecm/spot_check.cpp',
+  'ecm/stage1.cpp',
+  'gpu/field.cpp',
+  'gpu/image.cpp',
+  'gpu/processors.cpp',
+  'input/bound.cpp',
+  'input/expression.cpp',
+  'input/functions.cpp',
+  'input/line_reader.cpp',
+  'input/number_reader.cpp',
+  'input/typed_text.cpp',
+  'numbers/cpu_field.cpp',
+  'numbers/factors.cpp',
+  'numbers/integer.cpp',
+  'support/output_file.cpp',
+  'support/parallel.cpp',
+  'support/quantities.cpp',
+)
+
+if has_cuda
+  # nvcc knows where its headers and libraries are, even behind a link or a wrapper script.
+  plan = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
+  cuda_include = plan.split('INCLUDES="-I')[1].split('"')[0]
+  private_dependencies += [
+    declare_dependency(compile_args: ['-isystem', cuda_include]),
+    compiler.find_library('cudart_static',
+                          dirs: [cuda_include / '../lib', cuda_include / '../lib64']),
+    compiler.find_library('dl'),
+    compiler.find_library('rt'),
+  ]
+  runtime_sources += files('gpu/cuda_device.cpp')
+else
+  runtime_sources += files('gpu/no_device.cpp')
+endif
+
+# The compiler does not report what .incbin reads, so a changed image renews this copy.
+runtime_sources += custom_target(
+  input: [
+    configure_file(
+      input: 'gpu/image_table.cpp.in',
+      output: 'image_table.configured',
+      configuration: {'IMAGES': ' '.join(image_entries), 'MAX_WORDS': max_words},
+    ),
+    images,
+  ],
+  output: 'image_table.cpp',
+  command: [find_program('cp'), '@INPUT0@', '@OUTPUT@'],
+)
+
+runtime = declare_dependency(
+  include_directories: '.',
+  dependencies: public_dependencies,
+  link_with: shared_library('limbsmith', runtime_sources,
+    dependencies: public_dependencies + private_dependencies,
+    cpp_args: '-fno-semantic-interposition',
+    install: true,
+  ),
+)
+
+# `limbsmith inspect` compiles kernels, which include these.
+install_data('ecm/ladder.hpp', 'support/formula.hpp',
+  install_dir: package_folder / 'formulas',
+  preserve_path: true,
+)

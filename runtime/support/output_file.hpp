@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace limbsmith {
+
+/// A new file that grows by whole records.
+class OutputFile {
+ public:
+  /// Throws if the file exists: nothing that a user has is overwritten.
+  explicit OutputFile(std::filesystem::path path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  /// Writes all of `text`, or throws and leaves the file as it was.
+  void append(std::string_view text);
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+  off_t size_ = 0;
+};
+
+}  // namespace limbsmith

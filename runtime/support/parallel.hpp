@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace limbsmith {
+
+/// The cores that this process may use.
+int available_cores();
+
+/// Calls task(0) to task(count - 1) on up to `threads` threads, the caller's among them.
+/// After an exception no new task starts, and the exception reaches the caller.
+void parallel_for(int threads, std::size_t count, const std::function<void(std::size_t)>& task);
+
+constexpr std::size_t divide_up(std::size_t total, std::size_t part) {
+  return (total + part - 1) / part;
+}
+
+}  // namespace limbsmith

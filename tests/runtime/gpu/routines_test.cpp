@@ -1,0 +1,72 @@
+// Every generated routine of every built width, on the GPU, against GMP.
+
+#include "bench/field_operations.hpp"
+#include "edge_values.hpp"
+#include "harness.hpp"
+
+namespace limbsmith::test {
+namespace {
+
+using Meaning = std::function<Integer(const Integer& a, const Integer& b)>;
+
+void check_routines(const gpu::Image& image, gpu::Form form, const Integer& n, Random& random) {
+  const Placement where = processors().place(Demand::unbounded(image.name, image.field.words));
+  const Integer bound = form == gpu::Form::kLazy ? 2 * n : n;
+  const Integer radix = gpu::Field(image.field, form, n).radix();
+  const Integer over_radix = NTL::InvMod(radix % n, n);
+  const std::uint32_t w = kEdgeWords[random() % kEdgeWords.size()];
+  const Integer fraction = to_integer(w) * NTL::InvMod(NTL::power2_ZZ(kWordBits) % n, n);
+  const std::map<std::string, Meaning> meanings{
+      {"mont_mul", [&](const auto& a, const auto& b) { return a * b * over_radix; }},
+      {"mont_sqr", [&](const auto& a, const auto& /*b*/) { return a * a * over_radix; }},
+      {"mod_add", [&](const auto& a, const auto& b) { return a + b; }},
+      {"mod_sub", [&](const auto& a, const auto& b) { return a - b; }},
+      {"mont_mul_word", [&](const auto& a, const auto& /*b*/) { return a * fraction; }},
+      {"to_mont", [&](const auto& a, const auto& /*b*/) { return a * radix; }},
+      {"from_mont", [&](const auto& a, const auto& /*b*/) { return a * over_radix; }},
+  };
+
+  const auto operands = edge_operands(n, bound, random);
+  std::vector<Integer> as;
+  std::vector<Integer> bs;
+  for (const Integer& a : operands) {
+    as.insert(as.end(), operands.size(), a);
+    bs.insert(bs.end(), operands.begin(), operands.end());
+  }
+  for (const auto& [routine, meaning] : meanings) {
+    bench::RoutineRunner runner(where, routine, form, n);
+    const gpu::Field& field = runner.field();
+    const auto results = runner.run(field.pack(as), field.pack(bs), w, 1).xs;
+    for (std::size_t i = 0; i < as.size(); ++i) {
+      const Integer result = field.unpack(results, i);
+      ASSERT_TRUE(result < (routine == "from_mont" ? n : bound) &&
+                  NTL::divide(result - meaning(as[i], bs[i]), n))
+          << routine << " at " << image.field.words << " words: n = " << n << ", a = " << as[i]
+          << ", b = " << bs[i] << ", w = " << w << " gave " << result;
+    }
+  }
+}
+
+TEST(GpuRoutines, AgreeWithGmpOnEdgeOperands) {
+  Random random(1);
+  int widths = 0;
+  for (const gpu::Image& image : gpu::embedded_images()) {
+    if (image.name != "routines") continue;
+    ++widths;
+    const long bits = long{kWordBits} * image.field.words;
+    for (const Integer& n : edge_moduli(bits, random)) {
+      check_routines(image, gpu::Form::kReduced, n, random);
+    }
+    for (const Integer& n : edge_moduli(bits - 2, random)) {
+      check_routines(image, gpu::Form::kLazy, n, random);
+    }
+  }
+  EXPECT_GT(widths, 0);
+}
+
+TEST(GpuDevice, AnAbsentCardIsNamed) {
+  EXPECT_CONTAINS(failure_of([] { gpu::Device::open(999); }), "there is no GPU 999");
+}
+
+}  // namespace
+}  // namespace limbsmith::test

@@ -1,0 +1,70 @@
+#include "harness.hpp"
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "support/parallel.hpp"
+
+namespace limbsmith::test {
+namespace {
+
+Processors* chosen = nullptr;
+
+std::string flattened(const nlohmann::json& value) {
+  if (value.is_string()) return value;
+  if (!value.is_array()) return value.is_null() ? "" : value.dump();
+  return fmt::to_string(fmt::join(value.get<std::vector<std::string>>(), " "));
+}
+
+int run_all(bool on_gpu) {
+  constexpr int kSkipped = 77;
+  Monitor silent;
+  std::optional<Processors> made;
+  try {
+    made.emplace(DeviceChoice::parse(on_gpu ? "gpu" : "cpu"), available_cores(), silent);
+  } catch (const Error& error) {
+    fmt::print("skipped: {}\n", error.what());
+    return kSkipped;
+  }
+  chosen = &*made;
+  if (GTEST_FLAG_GET(filter) == "*") {
+    GTEST_FLAG_SET(filter, on_gpu ? "*EitherBackend*:Gpu*" : "-Gpu*");
+  }
+  return RUN_ALL_TESTS();
+}
+
+}  // namespace
+
+Processors& processors() { return *chosen; }
+
+bool serves(std::string_view image, int words) {
+  return !processors().gpu_required() || gpu::find_image(image, words) != nullptr;
+}
+
+std::vector<Row> vectors(const std::string& name) {
+  std::ifstream file(LIMBSMITH_VECTORS "/" + name + ".jsonl");
+  std::vector<Row> rows;
+  for (std::string line; std::getline(file, line);) {
+    const auto object = nlohmann::json::parse(line);
+    Row& row = rows.emplace_back();
+    for (const auto& item : object.items()) row[item.key()] = flattened(item.value());
+  }
+  if (rows.empty()) throw Error("no vectors in {}", name);
+  return rows;
+}
+
+std::string failure_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+}  // namespace limbsmith::test
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fails the run too
+  testing::InitGoogleTest(&argc, argv);
+  return limbsmith::test::run_all(argc > 1 && std::string_view(argv[1]) == "--gpu");
+}
