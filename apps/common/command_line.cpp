@@ -1,0 +1,121 @@
+#include "common/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <new>
+
+#include "common/signals.hpp"
+#include "input/bound.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+
+namespace limbsmith::app {
+namespace {
+
+constexpr std::uint64_t kMostThreads = 4096;
+
+int parse_threads(const std::string& text) {
+  const std::uint64_t threads = parse_bound(text);
+  if (threads < 1 || threads > kMostThreads) throw Error("must be from 1 to {}", kMostThreads);
+  return static_cast<int>(threads);
+}
+
+/// Puts the option's name before the cause of a failure.
+CLI::callback_t reading(const std::string& names, const CommandLine::Reader& read) {
+  return [name = names.substr(0, names.find(',')), read](const CLI::results_t& texts) {
+    try {
+      std::for_each(texts.begin(), texts.end(), read);
+    } catch (const Error& error) {
+      throw Error("{}: {}", name, error.what());
+    }
+    return true;
+  };
+}
+
+}  // namespace
+
+CommandLine::CommandLine(const std::string& program, const std::string& summary,
+                         const std::string& examples)
+    : app_(std::make_unique<CLI::App>(summary, program)),
+      common_{.device = {}, .threads = available_cores(), .seed = std::random_device{}()} {
+  common_.seed = common_.seed << kWordBits | std::random_device{}();
+  app_->footer("Examples:\n" + examples);
+  app_->set_version_flag("--version", fmt::format("{} ({})", program, product_name()));
+  option("--device", "WHERE", "auto (the default), cpu, gpu or gpu:K",
+         [this](const std::string& text) { common_.device = DeviceChoice::parse(text); });
+  option("--threads", "K", "CPU threads; the default is one for each core",
+         [this](const std::string& text) { common_.threads = parse_threads(text); });
+  option("--seed", "S", "Make the random choices repeatable",
+         [this](const std::string& text) { common_.seed = parse_bound(text); });
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::flag(const std::string& names, bool& value, const std::string& help) {
+  app_->add_flag(names, value, help);
+}
+
+void CommandLine::option(const std::string& names, const std::string& placeholder,
+                         const std::string& help, const Reader& read) {
+  app_->add_option(names, reading(names, read), help)->type_name(placeholder);
+}
+
+void CommandLine::list(const std::string& names, const std::string& placeholder,
+                       const std::string& help, int least, int most, const Reader& read_each) {
+  app_->add_option(names, reading(names, read_each), help)
+      ->option_text(placeholder)
+      ->expected(least, most)
+      ->allow_extra_args(most < 0);
+}
+
+CommonOptions CommandLine::parse(Arguments arguments) {
+  std::ranges::reverse(arguments);
+  try {
+    app_->parse(arguments);
+  } catch (const CLI::Success& request) {
+    app_->exit(request);
+    throw Finished{};
+  } catch (const CLI::ParseError& error) {
+    throw Error("{}; see --help", error.what());
+  }
+  return common_;
+}
+
+bool CommandLine::declares(const std::string& name) const {
+  return app_->get_option_no_throw(name) != nullptr;
+}
+
+bool CommandLine::given(const std::string& name) const { return app_->count(name) > 0; }
+
+void CommandLine::forbid_with(const std::string& name,
+                              const std::vector<std::string>& others) const {
+  for (const std::string& other : others) {
+    if (given(name) && given(other)) throw Error("{} cannot be used with {}", other, name);
+  }
+}
+
+std::string product_name() { return "Limbsmith " LIMBSMITH_VERSION; }
+
+int run(const std::string& program, int argc, char** argv,
+        const std::function<int(const Arguments&, Console&)>& body) {
+  constexpr int kSignalStatus = 128;
+  std::signal(SIGXFSZ, SIG_IGN);  // a file's size limit then fails a write, as a full disk does
+  Console console(program);
+  try {
+    const int status = body({argv + 1, argv + argc}, console);
+    return console.failed() ? 1 : status;
+  } catch (const Finished&) {
+    return 0;
+  } catch (const Interrupted& interruption) {
+    console.note(interruption.what());
+    return kSignalStatus + deferred_signal();
+  } catch (const std::bad_alloc&) {
+    console.error("out of memory");
+  } catch (const std::exception& error) {
+    console.error(error.what());
+  }
+  return 1;
+}
+
+}  // namespace limbsmith::app

@@ -1,0 +1,64 @@
+#include "ecm/summary.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "numbers/factors.hpp"
+
+namespace limbsmith::app {
+namespace {
+
+std::vector<std::string> decimals(std::span<const Integer> values) {
+  std::vector<std::string> texts;
+  for (const Integer& value : values) texts.push_back(to_digits(value));
+  return texts;
+}
+
+void append_powers(std::vector<std::string>& terms, const std::vector<Integer>& sorted,
+                   std::string_view mark) {
+  for (auto run = sorted.begin(); run != sorted.end();) {
+    const auto end = std::upper_bound(run, sorted.end(), *run);
+    terms.push_back(
+        fmt::format("{}{}{}", *run, end - run > 1 ? fmt::format("^{}", end - run) : "", mark));
+    run = end;
+  }
+}
+
+std::string joined(const std::vector<std::string>& terms, std::string_view separator) {
+  return terms.empty() ? "1" : fmt::to_string(fmt::join(terms, separator));
+}
+
+}  // namespace
+
+std::string as_json(const InputNumber& number, const ecm::Factorisation& factors) {
+  using Json = nlohmann::ordered_json;
+  Json finds = Json::array();
+  for (const ecm::Find& find : factors.finds) {
+    finds.push_back({{"factor", to_digits(find.factor)},
+                     {"stage", find.stage},
+                     {"sigma", std::to_string(*find.sigma)}});
+  }
+  const Json object{{"n", to_digits(number.value)},
+                    {"input", number.expression},
+                    {"factors", decimals(factors.primes)},
+                    {"cofactor", to_digits(product(factors.composites))},
+                    {"composites", decimals(factors.composites)},
+                    {"finds", finds}};
+  return object.dump() + "\n";
+}
+
+std::string as_equation(const InputNumber& number, const ecm::Factorisation& factors) {
+  std::vector<std::string> terms;
+  append_powers(terms, factors.primes, "");
+  append_powers(terms, factors.composites, " (composite)");
+  return fmt::format("{} = {}\n", number.expression, joined(terms, " * "));
+}
+
+std::string as_list(const ecm::Factorisation& factors) {
+  std::vector<Integer> all = factors.primes;
+  all.insert(all.end(), factors.composites.begin(), factors.composites.end());
+  return joined(decimals(all), " ") + "\n";
+}
+
+}  // namespace limbsmith::app

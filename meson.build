@@ -1,0 +1,16 @@
+project('limbsmith', 'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0.1',
+  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=3'],
+)
+
+subdir('generator')
+subdir('templates')
+subdir('runtime')
+subdir('apps')
+subdir('tests')
+
+summary({
+  'widths, in words': ', '.join(widths),
+  'GPU back end': has_cuda,
+})

@@ -1,0 +1,45 @@
+"""limbsmith-bench-N and the sweep. No test here depends on a speed."""
+
+import re
+import subprocess
+import sys
+import xml.etree.ElementTree as ElementTree
+from pathlib import Path
+
+import pytest
+
+SWEEP = Path(__file__).resolve().parents[2] / "apps/bench/sweep.py"
+
+
+def test_json_has_every_rate(app, device, widths):
+    (report,) = app(f"limbsmith-bench-{widths[0]}").json("--device", device)
+    assert report["words"] == widths[0]
+    assert {"mul", "sqr", "mul_reduced", "sqr_reduced", "ecm"} <= report["rates"].keys()
+    assert all(rate > 0 for rate in [*report["rates"].values(), *report["gmp_rates"].values()])
+    if device == "cpu":
+        assert (report["device"], report["ceiling"]) == ("cpu", None)
+    else:
+        least = 2 * widths[0] ** 2
+        share = report["rates"]["mul"] * least / report["ceiling"]
+        assert report["shares"]["mul"] == pytest.approx(share)
+
+
+def test_without_a_gpu_it_runs_on_the_cpu_and_says_so(app, widths, no_gpu):
+    result = app(f"limbsmith-bench-{widths[-1]}")()
+    assert "running on the CPU" in result.stderr
+    assert re.search(r"^multiply, lazy +[\d.]+ [kMG]", result.stdout, re.MULTILINE)
+
+
+def test_the_sweep_rewrites_only_its_part_of_the_page(app, device, widths, tmp_path):
+    page = tmp_path / "performance.md"
+    page.write_text("before\n<!-- sweep -->\nstale\n<!-- end of sweep -->\nafter\n")
+    program = app(f"limbsmith-bench-{widths[0]}").path
+    command = [sys.executable, SWEEP, "--docs", tmp_path, "--device", device, program]
+    subprocess.run(command, check=True)
+    text = page.read_text()
+    assert text.startswith("before\n<!-- sweep -->\n")
+    assert text.endswith("<!-- end of sweep -->\nafter\n")
+    assert "stale" not in text
+    assert f"| {widths[0]} ({32 * widths[0]}) |" in text
+    chart = ElementTree.parse(tmp_path / "performance.svg")
+    assert len(chart.findall(".//{*}polyline")) >= 3

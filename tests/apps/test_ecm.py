@@ -1,0 +1,268 @@
+"""limbsmith-ecm, as people and their scripts use it."""
+
+import os
+import pty
+import re
+import resource
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+F8 = 2**256 + 1
+M101 = "2^101-1"
+M101_FACTORS = ["7432339208719", "341117531003194129"]
+HARD = (2**61 - 1) * (2**61 + 15)
+
+needs_gmp_ecm = pytest.mark.skipif(not shutil.which("ecm"), reason="needs GMP-ECM")
+
+
+@pytest.fixture
+def ecm(app):
+    return app("limbsmith-ecm")
+
+
+def saved(path):
+    return [dict(re.findall(r"(\w+)=([^;]*);", line)) for line in path.read_text().splitlines()]
+
+
+def gmp_ecm(*arguments, stdin=""):
+    command = ["ecm", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, text=True)
+
+
+def require_room(device, widths, n):
+    if device == "gpu" and n.bit_length() + 2 > 32 * widths[-1]:
+        pytest.skip("no kernel is wide enough")
+
+
+def test_factors_the_eighth_fermat_number(ecm, device, widths):
+    require_room(device, widths, F8)
+    result = ecm("--factor", "2^256+1", "--device", device, "--seed", 1)
+    assert result.stdout == f"2^256+1 = 1238926361552897 * {F8 // 1238926361552897}\n"
+    assert result.returncode == 0
+    assert f"running on {'GPU' if device == 'gpu' else 'the CPU'}" in result.stderr
+
+
+def test_json_names_the_curve_that_found_each_factor(ecm, device):
+    (report,) = ecm.json("--factor", f"12*({M101})", "--device", device)
+    assert report["n"] == str(12 * (2**101 - 1))
+    assert report["factors"] == ["2", "2", "3", *M101_FACTORS]
+    assert report["cofactor"] == "1"
+    (find,) = report["finds"]
+    assert find["factor"] in M101_FACTORS
+    assert find["stage"] == 1
+    assert 0 < int(find["sigma"]) < 2**32
+
+
+def test_a_find_is_printed_as_gmp_ecm_prints_it(ecm, device, vectors):
+    row = vectors("ecm_factors")[0]
+    cofactor = int(row["n"]) // int(row["factor"])
+    first = int(row["sigma"]) - 3
+    arguments = ["--device", device, "-c", 4, "-sigma", f"3:{first}", row["b1"], 0]
+    result = ecm(*arguments, stdin=row["n"])
+    lines = result.stdout.splitlines()
+    assert lines[:3] == [
+        f"Input number is {row['n']} (37 digits)",
+        f"Using B1=2000, B2=0, sigma=3:{first}-3:{first + 3} (4 curves)",
+        f"{device.upper()}: factor 5648966761 found in Step 1 with curve 3 (-sigma 3:{first + 3})",
+    ]
+    assert lines[3].startswith("Computing 4 Step 1 took ")
+    assert lines[4:] == [
+        "********** Factor found in step 1: 5648966761",
+        "Found prime factor of 10 digits: 5648966761",
+        f"Probable prime cofactor {cofactor} has 27 digits",
+    ]
+    assert result.returncode == 14
+
+
+@pytest.mark.parametrize(
+    ("number", "status", "line"),
+    [(1, 0, "1"), (2, 8, "2"), (3, 8, "3"), (22, 14, "2 11"), (HARD, 0, str(HARD))],
+)
+def test_exit_status_says_what_was_found(ecm, number, status, line):
+    result = ecm("-q", "-sigma", "3:5", 100, stdin=str(number))
+    assert (result.returncode, result.stdout) == (status, line + "\n")
+
+
+@needs_gmp_ecm
+def test_save_lines_are_gmp_ecms(ecm, device, tmp_path):
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    ecm("--device", device, "-gpucurves", 3, "-sigma", "3:77", "-save", ours, 500, stdin=str(HARD))
+    for sigma in (77, 78, 79):
+        gmp_ecm("-sigma", f"3:{sigma}", "-savea", theirs, 500, 0, stdin=str(HARD))
+    fields = ["METHOD", "PARAM", "SIGMA", "B1", "N", "X", "CHECKSUM"]
+    assert [[line[key] for key in fields] for line in saved(ours)] == [
+        [line[key] for key in fields] for line in saved(theirs)
+    ]
+    assert len(saved(ours)) == 3
+
+
+@needs_gmp_ecm
+def test_gmp_ecm_resumes_into_stage_2(ecm, device, vectors, widths, tmp_path):
+    rows = [row for row in vectors("ecm_factors") if row["stage"] == "2"][:4]
+    for index, row in enumerate(rows):
+        require_room(device, widths, int(row["n"]))
+        path = tmp_path / str(index)
+        curve = ["-c", 1, "-sigma", f"3:{row['sigma']}"]
+        ecm("--device", device, *curve, "-save", path, row["b1"], stdin=row["n"])
+        resumed = gmp_ecm("-resume", path, row["b1"], row["b2"])
+        assert f"Factor found in step 2: {row['factor']}" in resumed.stdout
+
+
+@needs_gmp_ecm
+def test_after_a_find_the_cofactor_is_saved_and_resumes(ecm, device, widths, tmp_path):
+    require_room(device, widths, 5**139)
+    path = tmp_path / "save"
+    curves = ["-c", 32, "-sigma", "3:1403008725"]
+    (report,) = ecm.json(
+        "--device", device, *curves, "-save", path, "1e3", stdin="10007*(5^139+1)/6"
+    )
+    assert "10007" in report["factors"]
+    assert len(saved(path)) == 32
+    assert saved(path)[-1]["N"] == report["cofactor"]
+    resumed = gmp_ecm("-resume", path, "1e3", "1e3")
+    assert resumed.stderr == ""
+    assert resumed.stdout.count("Resuming ECM residue") == 32
+
+
+def test_an_existing_save_file_is_kept(ecm, tmp_path):
+    path = tmp_path / "save"
+    path.write_text("precious")
+    result = ecm("-save", path, 100, stdin=M101)
+    assert (result.returncode, path.read_text()) == (1, "precious")
+    assert "already exists" in result.stderr
+
+
+def test_a_full_disk_leaves_whole_lines(ecm, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    path = tmp_path / "save"
+    options = ["--device", "cpu", "--threads", 1, "-c", 2000, "-save", path, 20]
+    result = ecm(*options, stdin=str(HARD), preexec_fn=limit_files)
+    assert result.returncode == 1
+    assert f"cannot write {path}" in result.stderr
+    assert path.read_text().endswith(";\n")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_keeps_the_finished_curves(ecm, device, tmp_path, stop):
+    path = tmp_path / "save"
+    options = ["--device", device, "-gpucurves", 64, "-c", "1e8", "-sigma", "3:2", "-save", path]
+    with ecm.start(*options, 1000) as process:
+        process.stdin.write("2^127-1" if device == "cpu" else "2^89-1")
+        process.stdin.close()
+        finished = int(next(line for line in process.stdout if "Step 1 took" in line).split()[1])
+        process.send_signal(stop)
+        assert process.wait(timeout=60) == 128 + stop
+    sigmas = [int(line["SIGMA"]) for line in saved(path)]
+    assert len(sigmas) >= finished - 2  # a lucky curve finds the prime itself, and has no residue
+    assert sigmas == sorted(set(sigmas))
+
+
+def test_an_interrupted_factorisation_prints_what_it_has(ecm):
+    hard = (2**521 - 1) * (2**607 - 1)
+    with ecm.start("--factor", f"6*{hard}", "--device", "cpu") as process:
+        assert "running on the CPU" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.stdout.read().endswith(f" = 2 * 3 * {hard} (composite)\n")
+        assert process.wait() == 130
+
+
+def test_good_lines_run_around_a_bad_one(ecm):
+    text = "# three numbers\r\n15*2\r\n\r\n7/0\r\n2^5 // a power\r\n".encode("utf-16")
+    result = ecm("-q", "-one", 10, stdin=text)
+    assert result.stdout == "2 15\n2 2 2 2 2\n"
+    assert re.search(r"line 4: .*zero", result.stderr)
+    assert result.returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["11k"], "11k"),
+        (["2e9"], "B1 must be from 1 to"),
+        ([], "give B1"),
+        (["1000", "1e6"], "no stage 2"),
+        (["-pm1", "1000"], "-pm1 is not supported"),
+        (["-cgbn2", "1000"], "-cgbn2 is not supported"),
+        (["-sigma", "12", "1000"], "write -sigma 3:12"),
+        (["-sigma", "1:12", "1000"], "only param 3"),
+        (["-sigma", "3:010", "1000"], "octal"),
+        (["-sigma", "3:4294967296", "1000"], "sigma must be"),
+        (["-c", "0", "1000"], "number of curves"),
+        (["--threads", "0", "1000"], "--threads: must be"),
+        (["-gpu", "--device", "cpu", "1000"], "contradicts"),
+        (["-inp", "/absent", "1000"], "cannot read /absent"),
+        (["--factor", "15", "1000"], "cannot be used with --factor"),
+        (["--factor", "0"], "positive"),
+        (["--factor", "2^(2^40)"], "bits"),
+    ],
+)
+def test_a_bad_command_line_is_named(ecm, arguments, message):
+    result = ecm(*arguments, stdin=M101)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
+def test_without_a_gpu_auto_says_so_and_gpu_fails(ecm, no_gpu):
+    automatic = ecm("-c", 100_000, "-one", 1000, stdin="10007*(2^61-1)")
+    assert "running on the CPU" in automatic.stderr
+    assert "no usable GPU" in automatic.stderr
+    assert automatic.returncode == 14
+    forced = ecm("-gpu", 1000, stdin=M101)
+    assert forced.returncode == 1
+    assert "no usable GPU" in forced.stderr
+
+
+def test_a_seed_repeats_a_run(ecm):
+    def sigma(seed):
+        return re.search(r"sigma=\S+", ecm("--seed", seed, 10, stdin=M101).stdout)[0]
+
+    assert sigma(1) == sigma(1) != sigma(2)
+
+
+def test_a_terminal_gets_a_progress_bar(ecm):
+    master, slave = pty.openpty()
+    command = [ecm.path, "--device", "cpu", "-c", "1e6", "1e5"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=slave
+    ) as process:
+        os.close(slave)
+        process.stdin.write(b"2^521-1")
+        process.stdin.close()
+        shown = b""
+        while b" left" not in shown:
+            shown += os.read(master, 1000)
+        process.terminate()
+    os.close(master)
+    assert re.search(rb"\[ +\] +0%  B1 = 100000  [\d.]+ k?curves/s", shown)
+
+
+@pytest.mark.gpu
+def test_numbers_at_the_edge_of_each_width(ecm, widths, tmp_path):
+    numbers = [2 ** (32 * words + excess) - 1 for words in widths for excess in (-6, -2, -1, 1)]
+    numbers = [next(n - 2 * k for k in range(999) if is_rough(n - 2 * k)) for n in numbers]
+    results = {}
+    for device in ("cpu", "gpu"):
+        path = tmp_path / device
+        curves = ["-c", 5, "-sigma", "3:1000", "-save", path]
+        result = ecm("--device", device, *curves, 20, stdin="\n".join(map(str, numbers)))
+        results[device] = saved(path)
+    assert results["gpu"] == [
+        line for line in results["cpu"] if int(line["N"]).bit_length() <= 32 * widths[-1] - 2
+    ]
+    assert len(results["gpu"]) >= 5 * (len(numbers) - 4)
+    assert f"line {len(numbers)}: the number" in result.stderr
+
+
+def is_rough(n):
+    return all(n % divisor for divisor in range(3, 100_000, 2))
+
+
+@pytest.mark.gpu
+def test_the_default_batch_fills_the_card(ecm):
+    result = ecm("-gpu", 100, stdin="2^89-1")
+    assert int(re.search(r"\((\d+) curves\)", result.stdout)[1]) >= 4096

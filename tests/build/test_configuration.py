@@ -1,0 +1,110 @@
+"""Meson's options and dependencies, on a copy of the source tree."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PARTS = ["generator", "templates", "runtime", "apps", "tests", "meson.build", "meson_options.txt"]
+
+
+class Tree:
+    def __init__(self, folder):
+        self.source = folder / "a source tree"
+        self.build = folder / "build"
+        self.source.mkdir()
+        for part in PARTS:
+            copy = shutil.copytree if (ROOT / part).is_dir() else shutil.copy
+            copy(ROOT / part, self.source / part)
+
+    def run(self, *command, status=0):
+        result = subprocess.run(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        assert result.returncode == status, result.stdout
+        return result.stdout
+
+    def setup(self, *options, status=0):
+        command = ["meson", "setup", self.build, self.source, "-Dtests=disabled", *options]
+        return self.run(*command, status=status)
+
+    def configure(self, option):
+        self.run("meson", "configure", self.build, option)
+
+    def ninja(self, *arguments, status=0):
+        return self.run("ninja", "-C", self.build, *arguments, status=status)
+
+    def compiled_images(self, target="runtime/image_table.cpp"):
+        return set(re.findall(r"-o templates/(\w+)\.fatbin", self.ninja("-v", target)))
+
+    def edit(self, name, old, new):
+        path = self.source / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.fixture
+def tree(tmp_path):
+    return Tree(tmp_path)
+
+
+@pytest.mark.parametrize(("words", "bad"), [("0", "0"), ("8,abc", "abc"), ("49", "49"), ("", "")])
+def test_a_bad_width_stops_configuration(tree, words, bad):
+    assert f"from 1 to 48, not '{bad}'" in tree.setup(f"-Dwords={words}", status=1)
+
+
+def test_only_what_changed_is_compiled(tree, nvcc):
+    tree.setup("-Dwords=1,1")
+    first = tree.compiled_images()
+    assert {"ecm_1", "routines_1"} <= first
+    assert tree.compiled_images() == set()
+
+    tree.configure("-Dwords=1,2")
+    assert tree.compiled_images() == {name[:-1] + "2" for name in first if name.endswith("_1")}
+
+    tree.edit("templates/field/ecm.cu.j2", "// Stage 1", "// The first stage")
+    assert tree.compiled_images() == {"ecm_1", "ecm_2"}
+    tree.edit("runtime/ecm/ladder.hpp", "// The Montgomery", "// Montgomery's")
+    assert tree.compiled_images() == {"ecm_1", "ecm_2"}
+    tree.edit("templates/arithmetic/types.cuh.j2", "// An unsigned", "// A natural")
+    assert tree.compiled_images("templates/routines_1.fatbin") == {"routines_1"}
+
+
+def test_every_architecture_compiles_and_others_are_refused(tree, nvcc):
+    tree.setup("-Dwords=3", "-Dcuda_arch=75,80,86,89,90,100,120")
+    assert "ecm_3" in tree.compiled_images()
+    targets = tree.build / "templates/targets.options"
+    assert re.findall(r"sm_(\d+)", targets.read_text()) == "75 80 86 89 90 100 120".split()
+
+    tree.configure("-Dcuda_arch=8.6")
+    assert tree.compiled_images("templates/ecm_3.fatbin") == {"ecm_3"}
+    assert re.findall(r"sm_(\d+)", targets.read_text()) == ["86"]
+
+    tree.configure("-Dcuda_arch=70")
+    assert "'70' is no list of GPU architectures" in tree.ninja("templates/ecm_3.fatbin", status=1)
+
+
+def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):
+    tree.edit("templates/field/routines.cu.j2", "(kBlockThreads)", "(kBlockThreads, 8)")
+    tree.setup("-Dwords=12", "-Dcuda_arch=90")
+    log = tree.ninja("templates/routines_12.fatbin", status=1)
+    assert re.search(r"spilled to local memory in function '?mont_mul", log)
+
+
+def test_an_old_nvcc_gives_a_cpu_build_that_works(tree, tmp_path, monkeypatch):
+    old = tmp_path / "bin/nvcc"
+    old.parent.mkdir()
+    old.write_text("#!/bin/sh\necho 'Cuda compilation tools, release 11.8, V11.8.89'\n")
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", str(old.parent), prepend=":")
+    log = tree.setup("-Dwords=2", "-Doptimization=0")
+    assert "nvcc 11.8 is too old" in log
+    assert "12.8 or later" in log
+
+    tree.ninja("apps/limbsmith-ecm")
+    ecm = tree.build / "apps/limbsmith-ecm"
+    assert "= 193707721 * 761838257287" in tree.run(ecm, "--factor", "2^67-1")
+    assert "this build has no CUDA" in tree.run(ecm, "-gpu", "100", status=1)

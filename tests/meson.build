@@ -1,0 +1,40 @@
+gtest = dependency('gtest', required: get_option('tests'), include_type: 'system')
+if not gtest.found()
+  subdir_done()
+endif
+
+runtime_tests = executable('runtime_tests',
+  'runtime/ecm/factoring_test.cpp',
+  'runtime/ecm/stage1_test.cpp',
+  'runtime/gpu/processors_test.cpp',
+  'runtime/gpu/routines_test.cpp',
+  'runtime/harness.cpp',
+  'runtime/input/expression_test.cpp',
+  'runtime/input/reader_test.cpp',
+  'runtime/numbers/numbers_test.cpp',
+  dependencies: [runtime, gtest, json],
+  include_directories: 'runtime',
+  cpp_args: '-DLIMBSMITH_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
+  override_options: ['optimization=0'],
+  build_by_default: false,
+)
+test('runtime', runtime_tests, suite: 'host', timeout: 600)
+test('runtime-on-gpu', runtime_tests, args: '--gpu', suite: 'gpu', timeout: 600, is_parallel: false)
+
+pytest = {
+  'depends': apps + benchmarks,
+  'env': {
+    'LIMBSMITH_BUILD': meson.project_build_root(),
+    'LIMBSMITH_WIDTHS': ','.join(widths),
+    'LIMBSMITH_NVCC': has_cuda ? nvcc.full_path() : '',
+  },
+  'workdir': meson.project_source_root(),
+  'timeout': 600,
+}
+foreach folder : ['generator', 'build', 'apps']
+  test(folder, python, args: ['-m', 'pytest', '-q', '-m', 'not gpu', 'tests' / folder],
+       suite: 'host', priority: 1, kwargs: pytest)
+endforeach
+test('apps-on-gpu', python,
+     args: ['-m', 'pytest', '-q', '-m', 'gpu', '--skip-without-gpu', 'tests'],
+     suite: 'gpu', is_parallel: false, kwargs: pytest)
