@@ -33,39 +33,45 @@ if has_cuda
     command: [limbsmith, '_targets', toolkit, '--output=@OUTPUT@', '--depfile=@DEPFILE@'],
   )
 
-  # Each field kernel, with its own options. A bare routine must fit in registers.
-  field_kernels = {
-    'routines': ['-Xptxas=-warn-spills,-warn-lmem-usage,-Werror'],
-    'ecm': [],
-  }
   render = [limbsmith, '_render', '--output=@OUTPUT@', '--depfile=@DEPFILE@']
   compile = [
     nvcc, '-std=c++20', '-fatbin', '-I' + meson.project_source_root() / 'runtime',
     '--options-file', targets, '-MD', '-MF', '@DEPFILE@', '@INPUT0@', '-o', '@OUTPUT@',
   ]
+  no_spills = ['-Xptxas=-warn-spills,-warn-lmem-usage,-Werror']
+
+  # A kernel has a name and a template, and may have nvcc options, a width and a header.
+  kernels = []
   foreach words : widths
     header = custom_target(
       output: f'arithmetic_@words@.cuh',
       depfile: f'arithmetic_@words@.d',
       command: [render, '--words', words, 'arithmetic/header.cuh'],
     )
-    foreach kernel, options : field_kernels
-      stem = f'@kernel@_@words@'
-      source = custom_target(
-        output: stem + '.cu',
-        depfile: stem + '.cu.d',
-        command: [render, '--words', words, f'field/@kernel@.cu'],
-      )
-      images += custom_target(
-        input: [source, header],
-        output: stem + '.fatbin',
-        depfile: stem + '.fatbin.d',
-        command: [compile, options],
-      )
-      shape = field_shapes[words]
-      image_entries += 'IMAGE(limbsmith_@0@, "@1@", "@2@", @3@, "@4@", @5@, "@6@")'.format(
-        stem, images[-1].full_path(), kernel, shape[0], shape[1], shape[2], shape[3])
-    endforeach
+    field = {'words': words, 'header': header}
+    kernels += [
+      field + {'name': 'routines', 'template': 'field/routines.cu', 'options': no_spills},
+      field + {'name': 'ecm', 'template': 'field/ecm.cu'},
+    ]
+  endforeach
+
+  foreach kernel : kernels
+    words = kernel.get('words', '')
+    stem = words == '' ? kernel['name'] : kernel['name'] + '_' + words
+    source = custom_target(
+      output: stem + '.cu',
+      depfile: stem + '.cu.d',
+      command: [render, '--words=' + words, kernel['template']],
+    )
+    images += custom_target(
+      input: [source, kernel.get('header', [])],
+      output: stem + '.fatbin',
+      depfile: stem + '.fatbin.d',
+      command: [compile, kernel.get('options', [])],
+    )
+    shape = field_shapes.get(words, ['0', '', '1', ''])
+    image_entries += 'IMAGE(limbsmith_@0@, "@1@", "@2@", @3@, "@4@", @5@, "@6@")'.format(
+      stem, images[-1].full_path(), kernel['name'], shape[0], shape[1], shape[2], shape[3])
   endforeach
 endif
 

@@ -3,7 +3,7 @@ if not gtest.found()
   subdir_done()
 endif
 
-runtime_tests = executable('runtime_tests',
+test_sources = files(
   'runtime/ecm/factoring_test.cpp',
   'runtime/ecm/stage1_test.cpp',
   'runtime/gpu/processors_test.cpp',
@@ -12,6 +12,9 @@ runtime_tests = executable('runtime_tests',
   'runtime/input/expression_test.cpp',
   'runtime/input/reader_test.cpp',
   'runtime/numbers/numbers_test.cpp',
+)
+
+runtime_tests = executable('runtime_tests', test_sources,
   dependencies: [runtime, gtest, json],
   include_directories: 'runtime',
   cpp_args: '-DLIMBSMITH_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from limbsmith import points
 from limbsmith.arithmetic import cios
 from limbsmith.arithmetic.ring import WORD_BITS, Form, Ring
 from limbsmith.errors import Error
@@ -41,6 +42,10 @@ class Field:
         return WORD_BITS * self.words
 
     @property
+    def label_words(self) -> int:
+        return points.LABEL_WORDS
+
+    @property
     def inlined_products(self) -> int:
         """How many products a loop can hold before it outgrows registers or instruction cache."""
         return 8 if self.words <= 20 else 4 if self.words <= 24 else 2
@@ -48,4 +53,5 @@ class Field:
     @cached_property
     def routines(self) -> list[Routine]:
         build = _STRATEGIES[self.strategy]
-        return [routine for form in Form for routine in build(Ring(self.words, form))]
+        arithmetic = [routine for form in Form for routine in build(Ring(self.words, form))]
+        return [*arithmetic, points.write_point(self.words)]

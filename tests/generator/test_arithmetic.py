@@ -70,7 +70,8 @@ def test_to_mont_takes_any_number(words, lazy):
 
 
 def test_the_model_covers_every_routine():
-    assert set(programs(2)) == {name + suffix for name in MEANINGS for suffix in ("", "_lazy")}
+    modular = {name for name in programs(2) if "mont" in name or name.startswith("mod_")}
+    assert modular == {name + suffix for name in MEANINGS for suffix in ("", "_lazy")}
 
 
 @forms

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from limbsmith.interpreter.machine import Machine
+from limbsmith.interpreter.machine import Machine, Memory
 from limbsmith.interpreter.semantics import decode
 from limbsmith.ptx.code import Instruction
 from limbsmith.ptx.parser import function_bodies, parse_instructions
@@ -24,12 +24,15 @@ class Program:
     instructions: Sequence[Instruction]
     outputs: Sequence[str]
 
-    def run(self, inputs: Mapping[str, Sequence[int]]) -> dict[str, list[int]]:
-        """Takes and gives one value for each thread."""
-        machine = Machine(inputs)
+    def run(
+        self, inputs: Mapping[str, Sequence[int]], memory: Memory | None = None
+    ) -> dict[str, list[int]]:
+        """Takes and gives one value for each thread, and changes `memory` in place."""
+        machine = Machine(inputs, memory or {})
         for instruction in self.instructions:
             if instruction.opcode == "ret":
                 break
+            machine.guard(instruction.guard)
             decode(instruction.opcode)(machine, *instruction.operands)
         return {name: machine[name].tolist() for name in self.outputs}
 

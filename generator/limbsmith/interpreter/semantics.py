@@ -23,15 +23,20 @@ def _signed(x: Lanes) -> Lanes:
 
 _FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "mov.u32": lambda x: x,
+    "mov.u64": lambda x: x,
     "ld.param.u32": lambda x: x,
+    "ld.param.u64": lambda x: x,
+    "cvta.to.global.u64": lambda x: x,
     "st.param.u32": lambda x: x,
     "mul.lo.u32": lambda x, y: x * y & _MASK,
     "mul.hi.u32": lambda x, y: x * y >> _BITS,
+    "mad.lo.u64": lambda x, y, z: x * y + z,
     "and.b32": lambda x, y: x & y,
     "shl.b32": lambda x, count: x << count & _MASK,
     "shr.s32": lambda x, count: _signed(x) >> count & _MASK,
     "shf.l.wrap.b32": lambda low, high, count: (high << _BITS | low) << count % _BITS >> _BITS,
     "setp.ne.u32": lambda x, y: (x != y).astype(np.uint64),
+    "setp.lt.u64": lambda x, y: (x < y).astype(np.uint64),
     "selp.u32": lambda x, y, predicate: np.where(predicate, x, y),
 }
 
@@ -61,8 +66,31 @@ def _with_carry(name: str, takes_carry: str, half: str | None, gives_carry: str 
     return step
 
 
+def _store_vector(machine: Machine, address: str, vector: str) -> None:
+    sources = [machine[source] for source in re.findall(r"\w+", vector)]
+    for thread in machine.active:
+        machine.words_at("global", address, thread, 4)[:] = [source[thread] for source in sources]
+
+
+def _atomic_add(machine: Machine, target: str, address: str, addend: str) -> None:
+    earlier = np.zeros_like(machine[addend])
+    for thread in machine.active:
+        cell = machine.words_at("global", address, thread, 2).view(np.uint64)
+        earlier[thread] = cell[0]
+        cell += machine[addend][thread]
+    machine[target] = earlier
+
+
+_MEMORY_STEPS: dict[str, Step] = {
+    "st.global.v4.u32": _store_vector,
+    "atom.global.add.u64": _atomic_add,
+}
+
+
 @cache
 def decode(opcode: str) -> Step:
+    if opcode in _MEMORY_STEPS:
+        return _MEMORY_STEPS[opcode]
     if opcode in _FUNCTIONS:
         return _pure(_FUNCTIONS[opcode])
     if match := _CARRY_OPCODE.fullmatch(opcode):

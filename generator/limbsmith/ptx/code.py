@@ -44,6 +44,9 @@ class Code:
         self.lines.append(Instruction(opcode, (target, *sources)))
         return target
 
+    def store(self, opcode: str, address: str, source: str, guard: str | None = None) -> None:
+        self.lines.append(Instruction(opcode, (address, source), guard))
+
     @contextmanager
     def carry_chain(self) -> Iterator["CarryChain"]:
         chain = CarryChain(self)

@@ -56,7 +56,7 @@ def declarations(routine: Routine) -> str:
         count = int(register[len(stem) :]) + 1 if stem != register else 0
         families[kind][stem] = max(count, families[kind].get(stem, 0))
     return "\n".join(
-        ".reg ." + _fill(f"{kind} {_ranges(family)};".split()) for kind, family in families.items()
+        _fill(f".reg .{kind} {_ranges(family)};".split()) for kind, family in families.items()
     )
 
 
