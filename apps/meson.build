@@ -20,6 +20,9 @@ installed_app = {
 }
 
 apps = [
+  executable('limbsmith-dlog', 'dlog/main.cpp', 'dlog/options.cpp', 'dlog/rows.cpp',
+    kwargs: installed_app,
+  ),
   executable('limbsmith-ecm',
     'ecm/main.cpp', 'ecm/options.cpp', 'ecm/summary.cpp', 'ecm/transcript.cpp',
     kwargs: installed_app,

@@ -5,11 +5,32 @@ public_dependencies = [
   dependency('fmt'),
   dependency('threads'),
 ]
-private_dependencies = [dependency('gmpxx'), dependency('primesieve')]
+private_dependencies = [dependency('gmpxx'), dependency('primesieve'), dependency('sqlite3')]
 
 runtime_sources = files(
   'bench/benchmark.cpp',
   'bench/field_operations.cpp',
+  'bench/walks.cpp',
+  'dlog/baby_giant.cpp',
+  'dlog/decomposition.cpp',
+  'dlog/instance.cpp',
+  'dlog/pohlig_hellman.cpp',
+  'dlog/random_groups.cpp',
+  'dlog/smooth_group.cpp',
+  'dlog/solver.cpp',
+  'dlog/state.cpp',
+  'dlog/walks/backend.cpp',
+  'dlog/walks/costs.cpp',
+  'dlog/walks/cpu_backend.cpp',
+  'dlog/walks/gpu_backend.cpp',
+  'dlog/walks/plan.cpp',
+  'dlog/walks/point_table.cpp',
+  'dlog/walks/question.cpp',
+  'dlog/walks/scheduler.cpp',
+  'dlog/walks/search.cpp',
+  'dlog/walks/slots.cpp',
+  'dlog/walks/tables.cpp',
+  'dlog/workshop.cpp',
   'ecm/affine.cpp',
   'ecm/backend.cpp',
   'ecm/cpu_backend.cpp',
@@ -26,11 +47,13 @@ runtime_sources = files(
   'input/expression.cpp',
   'input/functions.cpp',
   'input/line_reader.cpp',
+  'input/lists.cpp',
   'input/number_reader.cpp',
   'input/typed_text.cpp',
   'numbers/cpu_field.cpp',
   'numbers/factors.cpp',
   'numbers/integer.cpp',
+  'support/database.cpp',
   'support/output_file.cpp',
   'support/parallel.cpp',
   'support/quantities.cpp',
@@ -77,7 +100,7 @@ runtime = declare_dependency(
 )
 
 # `limbsmith inspect` compiles kernels, which include these.
-install_data('ecm/ladder.hpp', 'support/formula.hpp',
+install_data('dlog/walks/walk.hpp', 'ecm/ladder.hpp', 'support/formula.hpp',
   install_dir: package_folder / 'formulas',
   preserve_path: true,
 )

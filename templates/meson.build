@@ -52,6 +52,7 @@ if has_cuda
     kernels += [
       field + {'name': 'routines', 'template': 'field/routines.cu', 'options': no_spills},
       field + {'name': 'ecm', 'template': 'field/ecm.cu'},
+      field + {'name': 'rho', 'template': 'field/rho.cu'},
     ]
   endforeach
 

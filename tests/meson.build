@@ -4,6 +4,8 @@ if not gtest.found()
 endif
 
 test_sources = files(
+  'runtime/dlog/solver_test.cpp',
+  'runtime/dlog/walks_test.cpp',
   'runtime/ecm/factoring_test.cpp',
   'runtime/ecm/stage1_test.cpp',
   'runtime/gpu/processors_test.cpp',

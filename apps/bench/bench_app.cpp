@@ -3,11 +3,15 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/benchmark.hpp"
+#include "bench/walks.hpp"
 #include "common/command_line.hpp"
+#include "input/bound.hpp"
 #include "support/quantities.hpp"
 
 namespace limbsmith::app {
 namespace {
+
+constexpr std::size_t kMostCollisions = 100'000;
 
 double share_of_ceiling(const bench::Rate& rate, double ceiling) {
   return rate.per_second * rate.wide_multiplies / ceiling;
@@ -49,6 +53,18 @@ std::string as_table(const bench::Report& report, int threads) {
                             threads, threads == 1 ? "" : "s");
 }
 
+std::string describe(const bench::CollisionStatistics& steps, bool json) {
+  if (json) {
+    const nlohmann::ordered_json object{{"order_bits", steps.order_bits},
+                                        {"mean", steps.mean},
+                                        {"standard_error", steps.standard_error}};
+    return object.dump() + "\n";
+  }
+  return fmt::format(
+      "A collision took {:.3f} +- {:.3f} times the root of a {}-bit order in steps.\n", steps.mean,
+      steps.standard_error, steps.order_bits);
+}
+
 }  // namespace
 
 int run_bench(int words, int argc, char** argv) {
@@ -60,9 +76,22 @@ int run_bench(int words, int argc, char** argv) {
         fmt::format("  {0}\n  {0} --device gpu --json", program));
     bool json = false;
     command.flag("--json", json, "Print one JSON object");
+    std::size_t collisions = 0;
+    command.option("--collisions", "K", "Instead, solve K logarithms and count the steps they take",
+                   [&](const std::string& text) {
+                     collisions = parse_bound(text);
+                     if (collisions < 2 || collisions > kMostCollisions) {
+                       throw Error("must be from 2 to {}", kMostCollisions);
+                     }
+                   });
     const CommonOptions options = command.parse(arguments);
     Processors processors(options.device, options.threads, console);
     Random random(options.seed);
+    if (collisions > 0) {
+      console.print(
+          describe(bench::measure_collisions(words, collisions, processors, random), json));
+      return 0;
+    }
     const bench::Report report = bench::measure(words, processors, random);
     console.print(json ? as_json(report, options.threads) : as_table(report, options.threads));
     return 0;

@@ -39,6 +39,7 @@ ROWS = [
     Row("sqr", "Square, lazy", "G", "#009e73"),
     Row("sqr_reduced", "Square, fully reduced", "G"),
     Row("ecm", "ECM ladder steps", "M", "#d55e00"),
+    Row("rho", "Rho walk steps", "G", "#cc79a7"),
 ]
 UNITS = {"G": 1e9, "M": 1e6}
 

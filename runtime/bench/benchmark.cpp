@@ -4,6 +4,8 @@
 
 #include "bench/field_operations.hpp"
 #include "bench/timing.hpp"
+#include "bench/walks.hpp"
+#include "dlog/walks/costs.hpp"
 #include "ecm/backend.hpp"
 
 namespace limbsmith::bench {
@@ -16,13 +18,6 @@ struct Workload {
   double wide_multiplies;
   std::function<double(Placement)> measure;
 };
-
-Integer random_odd(long bits, Random& random) {
-  Integer value = random_below(NTL::power2_ZZ(bits), random);
-  NTL::SetBit(value, bits - 1);
-  NTL::SetBit(value, 0);
-  return value;
-}
 
 /// Ladder steps a second, over a full batch. On the GPU, the CPU recomputes a curve of each run.
 double ladder_rate(const Integer& n, Placement where, int threads, Random& random) {
@@ -58,6 +53,9 @@ std::vector<Workload> workloads(int words, int threads, Random& random) {
        products(Product::kSquare, Form::kReduced)},
       {"ecm", "ECM ladder step", "ecm", 4 * multiply + 4 * square + 2 * words,
        [=, &random](Placement where) { return ladder_rate(roomy, where, threads, random); }},
+      {"rho", "rho walk step", "rho",
+       multiply / dlog::WalkCosts(full, true, 1).fastest_depth() + words,
+       [=, &random](Placement where) { return walk_rate(full, where, threads, random); }},
   };
 }
 

@@ -15,7 +15,7 @@ struct Rate {
   double per_second = 0;
   /// The same work on GMP's mpn layer, on all the CPU's threads.
   double gmp_per_second = 0;
-  /// What CIOS cannot do without, for one operation.
+  /// What one operation needs on the GPU.
   double wide_multiplies = 0;
 };
 

@@ -30,9 +30,6 @@ class Factorer {
   /// If it throws Interrupted, result() still has everything found so far.
   void step();
 
-  /// The B1 of the next round. Needs a number that is not complete.
-  std::uint64_t next_b1() const { return open_.front().b1; }
-
   Factorisation result() const;
 
  private:

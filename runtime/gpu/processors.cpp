@@ -50,7 +50,9 @@ Placement Processors::place(const Demand& demand) {
   if (choice_.kind == DeviceChoice::Kind::kCpu) return on_cpu("as asked");
   const gpu::Image* image = gpu::find_image(demand.image, demand.words, images_);
   if (image == nullptr && !images_.empty()) {
-    if (gpu_required()) throw Refused("{}", missing_width(demand.words));
+    if (gpu_required() && !choice_.wide_numbers_on_cpu) {
+      throw Refused("{}", missing_width(demand.words));
+    }
     return on_cpu(missing_width(demand.words));
   }
   const double gpu_seconds = demand.gpu_seconds + (device_ ? 0 : kGpuStartSeconds);

@@ -21,6 +21,8 @@ struct DeviceChoice {
 
   Kind kind = Kind::kAuto;
   int index = 0;
+  /// Even under kGpu, a number that is wider than every kernel runs on the CPU.
+  bool wide_numbers_on_cpu = false;
 };
 
 /// What a job asks of a GPU, with rough times on either back end.
@@ -59,9 +61,11 @@ class Processors {
   /// Throws Refused if the GPU is required and no image fits.
   Placement place(const Demand& demand);
 
+  /// Tells the monitor why some work runs on the CPU.
+  Placement on_cpu(std::string_view reason);
+
  private:
   bool start_gpu();
-  Placement on_cpu(std::string_view reason);
   void say_once(const std::string& message);
 
   DeviceChoice choice_;

@@ -91,6 +91,20 @@ std::optional<Integer> exact_root(const Integer& value, long degree) {
   return from_gmp(root);
 }
 
+Integer random_odd(long bits, Random& random) {
+  Integer value = random_below(NTL::power2_ZZ(bits), random);
+  NTL::SetBit(value, bits - 1);
+  NTL::SetBit(value, 0);
+  return value;
+}
+
+Integer random_prime(long bits, Random& random) {
+  for (;;) {
+    if (Integer candidate = random_odd(bits, random); is_probable_prime(candidate))
+      return candidate;
+  }
+}
+
 Integer random_below(const Integer& bound, Random& random) {
   std::vector<mp_limb_t> limbs(limbs_of(bound).size() + 1);  // the extra limb hides the bias
   std::ranges::generate(limbs, std::ref(random));

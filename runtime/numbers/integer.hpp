@@ -35,7 +35,7 @@ Integer from_limbs(std::span<const mp_limb_t> limbs);
 void to_words(std::span<std::uint32_t> words, const Integer& value);
 Integer from_words(std::span<const std::uint32_t> words);
 
-/// base^exponent mod modulus, for any base, exponent >= 0 and modulus >= 1.
+/// base^exponent mod modulus, for modulus >= 1. A negative exponent needs a base that is a unit.
 Integer power_mod(const Integer& base, const Integer& exponent, const Integer& modulus);
 
 /// Baillie-PSW, for which no composite is known to pass; exact below 2^64.
@@ -45,7 +45,12 @@ bool is_probable_prime(const Integer& value);
 bool is_perfect_power(const Integer& value);
 std::optional<Integer> exact_root(const Integer& value, long degree);
 
-/// Uniform in [0, bound).
+/// Odd, and of exactly `bits` bits.
+Integer random_odd(long bits, Random& random);
+/// A probable prime of exactly `bits` >= 2 bits.
+Integer random_prime(long bits, Random& random);
+
+/// Uniform in [0, bound). State files rely on the value that a given generator yields.
 Integer random_below(const Integer& bound, Random& random);
 
 }  // namespace limbsmith

@@ -22,6 +22,7 @@ std::string as_duration(double seconds) {
   };
   constexpr std::array<Unit, 4> kUnits{
       {{"years", 365.25 * 86400}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}}};
+  if (seconds > 1e99 * kUnits[0].seconds) return "more than 1e+99 years";
   for (const Unit& unit : kUnits) {
     if (seconds >= 2 * unit.seconds)
       return fmt::format("{:.3g} {}", seconds / unit.seconds, unit.name);

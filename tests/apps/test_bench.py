@@ -14,7 +14,7 @@ SWEEP = Path(__file__).resolve().parents[2] / "apps/bench/sweep.py"
 def test_json_has_every_rate(app, device, widths):
     (report,) = app(f"limbsmith-bench-{widths[0]}").json("--device", device)
     assert report["words"] == widths[0]
-    assert {"mul", "sqr", "mul_reduced", "sqr_reduced", "ecm"} <= report["rates"].keys()
+    assert {"mul", "sqr", "mul_reduced", "sqr_reduced", "ecm", "rho"} <= report["rates"].keys()
     assert all(rate > 0 for rate in [*report["rates"].values(), *report["gmp_rates"].values()])
     if device == "cpu":
         assert (report["device"], report["ceiling"]) == ("cpu", None)
@@ -22,6 +22,13 @@ def test_json_has_every_rate(app, device, widths):
         least = 2 * widths[0] ** 2
         share = report["rates"]["mul"] * least / report["ceiling"]
         assert report["shares"]["mul"] == pytest.approx(share)
+
+
+def test_collisions_come_within_one_and_a_half_roots(app, device, widths):
+    program = app(f"limbsmith-bench-{widths[0]}")
+    (report,) = program.json("--device", device, "--collisions", 800, "--seed", 1)
+    assert report["standard_error"] < 0.03
+    assert 1.25 < report["mean"] <= 1.5
 
 
 def test_without_a_gpu_it_runs_on_the_cpu_and_says_so(app, widths, no_gpu):

@@ -1,0 +1,89 @@
+#include <filesystem>
+#include <optional>
+
+#include "common/command_line.hpp"
+#include "common/input_file.hpp"
+#include "common/items.hpp"
+#include "common/signals.hpp"
+#include "dlog/options.hpp"
+#include "dlog/random_groups.hpp"
+#include "dlog/rows.hpp"
+#include "dlog/solver.hpp"
+#include "dlog/state.hpp"
+
+namespace limbsmith::app {
+namespace {
+
+class DlogApp {
+ public:
+  DlogApp(const Arguments& arguments, Console& console)
+      : options_(parse_dlog_options(arguments)),
+        console_(console),
+        processors_(options_.common.device, options_.common.threads, console),
+        random_(options_.common.seed) {
+    settings_.search.memory = options_.memory.value_or(settings_.search.memory);
+    if (options_.force) settings_.force();
+  }
+
+  void run() {
+    if (options_.jsonl) return solve_rows(*options_.jsonl);
+    if (options_.make_group.empty()) return solve_one();
+    console_.print(dlog::write_group(
+        dlog::random_smooth_group(options_.make_group[0], options_.make_group[1], random_)));
+  }
+
+ private:
+  void solve_one() {
+    dlog::Instance instance = options_.instance;
+    if (options_.group) take_group(*options_.group, instance);
+    dlog::validate(instance);
+    open_state(dlog::describe(instance));
+    const dlog::Solution solution = solve(instance);
+    console_.print(options_.json ? as_json({}, solution) : as_text(solution));
+  }
+
+  void solve_rows(const std::string& path) {
+    const auto input = open_input(path);
+    open_state("the rows of " + std::filesystem::path(path).filename().string());
+    for_each_item(RowReader(*input, console_), console_,
+                  [&](const Row& row) { console_.print(as_json(row.name, solve(row.instance))); });
+  }
+
+  static void take_group(const std::string& path, dlog::Instance& instance) {
+    const auto input = open_input(path);
+    try {
+      const dlog::SmoothGroup group = dlog::read_group(*input);
+      instance.modulus = group.modulus();
+      instance.hints = group.hints();
+    } catch (const Error& error) {
+      throw Error("{}: {}", path, error.what());
+    }
+  }
+
+  void open_state(const std::string& job) {
+    if (options_.state) settings_.search.state = &state_.emplace(*options_.state, job);
+  }
+
+  dlog::Solution solve(const dlog::Instance& instance) {
+    const DeferredSignals deferred;
+    return dlog::solve(instance, settings_, processors_, random_);
+  }
+
+  DlogOptions options_;
+  Console& console_;
+  Processors processors_;
+  Random random_;
+  std::optional<dlog::State> state_;
+  dlog::SolverSettings settings_;
+};
+
+}  // namespace
+}  // namespace limbsmith::app
+
+int main(int argc, char** argv) {
+  using namespace limbsmith::app;
+  return run("limbsmith-dlog", argc, argv, [](const Arguments& arguments, Console& console) {
+    DlogApp(arguments, console).run();
+    return 0;
+  });
+}

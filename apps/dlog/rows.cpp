@@ -1,0 +1,131 @@
+#include "dlog/rows.hpp"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "input/expression.hpp"
+#include "input/typed_text.hpp"
+
+namespace limbsmith::app {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Integer number(const Json& value) {
+  if (value.is_string()) return evaluate(value.get<std::string>());
+  if (value.is_number_integer()) return evaluate(value.dump());
+  throw Error("expected a whole number, in quotes if it has more than 64 bits");
+}
+
+std::vector<Integer> numbers(const Json& list) {
+  if (!list.is_array()) throw Error("expected a list");
+  std::vector<Integer> values;
+  for (const Json& value : list) values.push_back(number(value));
+  return values;
+}
+
+dlog::Interval interval(const Json& list) {
+  const std::vector<Integer> ends = numbers(list);
+  if (ends.size() != 2) throw Error("expected the two ends");
+  return {ends[0], ends[1]};
+}
+
+/// Returns false for a key that means nothing here.
+bool read_member(Row& row, const std::string& key, const Json& value) {
+  dlog::Instance& instance = row.instance;
+  if (key == "name") {
+    row.name = value.dump();
+  } else if (key == "modulus") {
+    instance.modulus = number(value);
+  } else if (key == "base") {
+    instance.base = number(value);
+  } else if (key == "target") {
+    instance.target = number(value);
+  } else if (key == "interval") {
+    instance.interval = interval(value);
+  } else if (key == "order") {
+    instance.hints.order = number(value);
+  } else if (key == "order_factors") {
+    instance.hints.order_factors = numbers(value);
+  } else if (key == "factors_of_modulus" || key == "modulus_factors") {
+    instance.hints.modulus_factors = numbers(value);
+  } else {
+    return key == "answer" || key == "note";
+  }
+  return true;
+}
+
+Json parse_object(const std::string& text) {
+  constexpr int kDeepest = 16;
+  std::set<std::string> keys;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > kDeepest) throw Error("the JSON is nested more than {} deep", kDeepest);
+    if (depth == 1 && event == Json::parse_event_t::key && !keys.insert(parsed).second) {
+      throw Error("{} is given twice", parsed.dump());
+    }
+    return true;
+  };
+  try {
+    Json object = Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    if (!object.is_object()) throw Error("expected a JSON object");
+    return object;
+  } catch (const Json::parse_error& error) {
+    throw Error("column {}: this is not a JSON object on one line", error.byte);
+  } catch (const Json::out_of_range&) {
+    throw Error("a number of more than 64 bits needs quotes");
+  }
+}
+
+Row read_row(const Line& line, Monitor& monitor) {
+  const Json object = parse_object(line.text);
+  for (const char* key : {"modulus", "base", "target"}) {
+    if (!object.contains(key) || object[key].is_null()) throw Error("\"{}\" is missing", key);
+  }
+  Row row{line.number, {}, {}};
+  for (const auto& item : object.items()) {
+    const std::string quoted = Json(item.key()).dump();
+    try {
+      if (item.value().is_null() || read_member(row, item.key(), item.value())) continue;
+    } catch (const Error& error) {
+      throw Error("{}: {}", quoted, error.what());
+    }
+    monitor.note(fmt::format("line {}: the key {} is ignored", line.number, quoted));
+  }
+  return row;
+}
+
+}  // namespace
+
+std::optional<Row> RowReader::next() {
+  while (const auto line = lines_.next()) {
+    const std::string bare = without_blanks(line->text);
+    if (bare.empty() || bare.starts_with('#') || bare.starts_with("//")) continue;
+    try {
+      return read_row(*line, monitor_);
+    } catch (const Error& error) {
+      throw BadLine(line->number, error.what());
+    }
+  }
+  return std::nullopt;
+}
+
+std::string as_json(const std::optional<std::string>& name, const dlog::Solution& solution) {
+  Json object;
+  if (name) object["name"] = Json::parse(*name);
+  object["answer"] = solution.answer ? Json(to_digits(*solution.answer)) : Json();
+  if (!solution.answer) {
+    object["reason"] = solution.reason;
+    object["miss_chance"] = solution.miss_chance;
+  }
+  object["steps"] = fmt::format("{:.0f}", solution.steps);
+  return object.dump() + "\n";
+}
+
+std::string as_text(const dlog::Solution& solution) {
+  if (solution.answer) return to_digits(*solution.answer) + "\n";
+  const std::string doubt = fmt::format(
+      " (the chance that the search missed one is at most {:.1e})", solution.miss_chance);
+  return fmt::format("no solution: {}{}\n", solution.reason, solution.miss_chance > 0 ? doubt : "");
+}
+
+}  // namespace limbsmith::app

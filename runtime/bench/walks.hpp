@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "gpu/processors.hpp"
+#include "numbers/integer.hpp"
+
+namespace limbsmith::bench {
+
+/// Steps a second of the solver's walk modulo n, with exponents tracked and one point in 2^20
+/// collected. Throws WrongResult unless sampled points are where their exponents say.
+double walk_rate(const Integer& n, Placement where, int threads, Random& random,
+                 std::optional<int> depth = {});
+
+struct CollisionStatistics {
+  long order_bits = 0;
+  /// Of the steps until a collision shows, over the root of the order.
+  double mean = 0;
+  double standard_error = 0;
+};
+
+/// Solves `count` >= 2 random logarithms of one prime order, modulo a prime of `words` words.
+CollisionStatistics measure_collisions(int words, std::size_t count, Processors& processors,
+                                       Random& random);
+
+}  // namespace limbsmith::bench

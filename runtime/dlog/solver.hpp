@@ -1,0 +1,13 @@
+#pragma once
+
+#include "dlog/instance.hpp"
+#include "dlog/workshop.hpp"
+
+namespace limbsmith::dlog {
+
+/// The instance's least answer, which has been raised back, or the reason why there is none.
+/// Throws Refused for a malformed instance, a wrong hint, or work beyond the settings' limits.
+Solution solve(const Instance& instance, const SolverSettings& settings, Processors& processors,
+               Random& random);
+
+}  // namespace limbsmith::dlog

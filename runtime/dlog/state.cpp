@@ -1,0 +1,154 @@
+#include "dlog/state.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "support/error.hpp"
+
+namespace limbsmith::dlog {
+namespace {
+
+constexpr std::int32_t kApplicationId = 0x4C53444C;  // "LSDL"
+constexpr int kFormatVersion = 1;
+constexpr std::string_view kSchema = R"(
+  CREATE TABLE primes (prime TEXT PRIMARY KEY);
+  CREATE TABLE blocks (question TEXT, kind TEXT, items BLOB, checksum INTEGER);
+  CREATE INDEX blocks_by_question ON blocks (question, kind);
+)";
+
+// The kinds of block, and what their items are.
+constexpr std::string_view kHeader = "search";    // one Header
+constexpr std::string_view kWalks = "walks";      // Path
+constexpr std::string_view kPoints = "points";    // StoredPoint
+constexpr std::string_view kVerdict = "outcome";  // one Verdict
+constexpr std::string_view kValue = "value";      // the words of an outcome's value
+
+constexpr std::size_t kItemsToABlock = 1 << 16;
+
+struct Header {
+  std::uint64_t seed;
+  std::uint64_t walks;
+  std::uint32_t threshold;
+  std::int32_t thinning;
+  double steps;
+};
+
+struct Verdict {
+  std::uint64_t has_value;
+  double miss_chance;
+  double steps;
+};
+
+static_assert(sizeof(Header) == 32 && sizeof(Verdict) == 24 && sizeof(Path) == 72 &&
+                  sizeof(StoredPoint) == 80,
+              "these layouts are the file format");
+
+std::int64_t checksum(Database::Bytes bytes) {
+  std::vector<std::uint32_t> words(bytes.size() / sizeof(std::uint32_t), 0);
+  if (!words.empty()) std::memcpy(words.data(), bytes.data(), words.size() * sizeof(std::uint32_t));
+  words.push_back(bytes.size());
+  return std::bit_cast<std::int64_t>(fingerprint(words));
+}
+
+}  // namespace
+
+State::State(const std::filesystem::path& path, std::string_view job)
+    : database_(path, {"limbsmith-dlog", kApplicationId, kFormatVersion, kSchema, job}) {}
+
+template <class T>
+void State::append(const std::string& key, std::string_view kind, std::span<const T> items) {
+  const Database::Bytes bytes = std::as_bytes(items);
+  database_.run("INSERT INTO blocks VALUES (?, ?, ?, ?)", {key, kind, bytes, checksum(bytes)});
+}
+
+template <class T>
+void State::read(const std::string& key, std::string_view kind,
+                 const std::function<void(const T&)>& visit) {
+  const auto read_block = [&](const Database::Row& row) {
+    const Database::Bytes bytes = row.bytes(0);
+    if (bytes.size() % sizeof(T) != 0 || checksum(bytes) != row.integer(1)) {
+      database_.refuse_as_damaged(fmt::format("a block of {} fails its checksum", kind));
+    }
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof(T)) {
+      T item{};
+      std::memcpy(&item, &bytes[at], sizeof item);
+      visit(item);
+    }
+  };
+  database_.run("SELECT items, checksum FROM blocks WHERE question = ? AND kind = ? ORDER BY rowid",
+                {key, kind}, read_block);
+}
+
+std::vector<Integer> State::primes() {
+  std::vector<Integer> primes;
+  database_.run("SELECT prime FROM primes", {}, [&](const Database::Row& row) {
+    const std::string_view text = row.text(0);
+    if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos ||
+        !is_probable_prime(primes.emplace_back(from_digits(text)))) {
+      database_.refuse_as_damaged("one of its primes is not prime");
+    }
+  });
+  return primes;
+}
+
+void State::save_prime(const Integer& prime) {
+  database_.run("INSERT OR IGNORE INTO primes VALUES (?)", {to_digits(prime)});
+}
+
+std::optional<Outcome> State::outcome(const std::string& key) {
+  std::vector<std::uint32_t> words;
+  read<std::uint32_t>(key, kValue, [&](std::uint32_t word) { words.push_back(word); });
+  std::optional<Outcome> outcome;
+  read<Verdict>(key, kVerdict, [&](const Verdict& verdict) {
+    outcome = {std::nullopt, verdict.miss_chance, verdict.steps};
+    if (verdict.has_value != 0) outcome->value = from_words(words);
+  });
+  return outcome;
+}
+
+void State::save_outcome(const std::string& key, const Outcome& outcome) {
+  const Integer value = outcome.value.value_or(Integer(0));
+  std::vector<std::uint32_t> words(words_for(NTL::NumBits(value)));
+  to_words(words, value);
+  const Verdict verdict{outcome.value.has_value(), outcome.miss_chance, outcome.steps};
+  database_.transaction([&] {
+    database_.run("DELETE FROM blocks WHERE question = ?", {key});
+    append<Verdict>(key, kVerdict, {&verdict, 1});
+    append<std::uint32_t>(key, kValue, words);
+  });
+}
+
+std::optional<SearchRecord> State::search(const std::string& key) {
+  std::optional<SearchRecord> record;
+  read<Header>(key, kHeader, [&](const Header& header) {
+    record = {{header.seed, header.walks, header.threshold}, header.thinning, header.steps, {}};
+  });
+  if (record) read<Path>(key, kWalks, [&](const Path& path) { record->walks.push_back(path); });
+  return record;
+}
+
+void State::read_points(const std::string& key,
+                        const std::function<void(const StoredPoint&)>& visit) {
+  read(key, kPoints, visit);
+}
+
+void State::save_search(const std::string& key, const SearchRecord& record,
+                        const std::deque<StoredPoint>& points, std::size_t first_new) {
+  const auto [seed, walks, threshold] = record.design;
+  const Header header{seed, walks, threshold, record.thinning, record.steps};
+  database_.transaction([&] {
+    database_.run("DELETE FROM blocks WHERE question = ? AND (kind != ? OR ? = 0)",
+                  {key, kPoints, static_cast<std::int64_t>(first_new)});
+    append<Header>(key, kHeader, {&header, 1});
+    append<Path>(key, kWalks, record.walks);
+    for (auto next = points.begin() + static_cast<std::ptrdiff_t>(first_new);
+         next < points.end();) {
+      const auto end = next + std::min<std::ptrdiff_t>(kItemsToABlock, points.end() - next);
+      append<StoredPoint>(key, kPoints, std::vector(next, end));
+      next = end;
+    }
+  });
+}
+
+}  // namespace limbsmith::dlog

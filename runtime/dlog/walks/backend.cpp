@@ -1,0 +1,43 @@
+#include "dlog/walks/backend.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+
+namespace limbsmith::dlog {
+
+Label Harvest::label(std::size_t index) const {
+  Label label{};
+  std::memcpy(&label, &records[index * record_words(words)], sizeof label);
+  return label;
+}
+
+void Harvest::verify(std::size_t index, const Plan& plan) const {
+  if (from_words(point(index)) == plan.point_at(label(index).path)) return;
+  throw WrongResult("a walk modulo {} is not where its steps lead", plan.question().modulus);
+}
+
+std::size_t walks_to_fill(Placement where, int threads) {
+  if (where.device == nullptr) return kWalksToAGroup * (1 + divide_up(threads, 8));
+  return where.device->load(*where.image, "rho_walk", 0).resident_threads() /
+         where.image->field.lanes;
+}
+
+std::unique_ptr<Backend> make_backend(const Integer& n, const Multisets& multisets,
+                                      BackendSize size, Placement where, int threads) {
+  return where.device != nullptr ? make_gpu_backend(n, multisets, size, where)
+                                 : make_cpu_backend(n, multisets, size, threads);
+}
+
+int count_bits(std::span<const Label> labels) {
+  std::uint64_t all = 0;
+  for (const Label& label : labels) {
+    for (const std::uint64_t count : label.path.counts) all |= count;
+  }
+  return static_cast<int>(std::bit_width(all));
+}
+
+}  // namespace limbsmith::dlog

@@ -1,0 +1,29 @@
+#include "dlog/walks/question.hpp"
+
+#include <array>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace limbsmith::dlog {
+
+double Question::expected_steps() const {
+  constexpr std::array kStepsToARoot{1.37, 2.3,
+                                     7.5};  // the last is for a search that finds nothing
+  const Integer& size = kind == Kind::kRho ? *order : width;
+  return kStepsToARoot.at(static_cast<std::size_t>(kind)) * std::exp(NTL::log(size) / 2);
+}
+
+double total_steps(std::span<const Question> questions) {
+  return std::transform_reduce(questions.begin(), questions.end(), 0.0, std::plus(),
+                               std::mem_fn(&Question::expected_steps));
+}
+
+std::string Question::key() const {
+  constexpr std::array kNames{"rho", "kangaroo", "order"};
+  return fmt::format("{} modulus={} base={} target={} order={} width={}",
+                     kNames.at(static_cast<std::size_t>(kind)), modulus, base, target,
+                     order.value_or(Integer(0)), width);
+}
+
+}  // namespace limbsmith::dlog

@@ -1,0 +1,113 @@
+#include "dlog/workshop.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "ecm/backend.hpp"
+#include "ecm/factorer.hpp"
+#include "numbers/factors.hpp"
+#include "support/error.hpp"
+#include "support/quantities.hpp"
+#include "support/stopwatch.hpp"
+
+namespace limbsmith::dlog {
+namespace {
+
+constexpr double kLongWaitSeconds = 60;
+
+std::map<Integer, std::vector<Question>> by_modulus(std::span<const Question> questions) {
+  std::map<Integer, std::vector<Question>> groups;
+  for (const Question& question : questions) groups[question.modulus].push_back(question);
+  return groups;
+}
+
+}  // namespace
+
+void SolverSettings::force() {
+  most_search_seconds = factoring_patience_seconds = std::numeric_limits<double>::infinity();
+}
+
+Workshop::Workshop(const SolverSettings& settings, Processors& processors, Random& random)
+    : settings_(settings),
+      processors_(processors),
+      random_(random),
+      patience_(settings.factoring_patience_seconds) {
+  if (settings.search.state == nullptr) return;
+  for (const Integer& prime : settings.search.state->primes()) learn(prime);
+}
+
+void Workshop::limit_patience(double seconds) { patience_ = std::min(patience_, seconds); }
+
+Workshop::Factors Workshop::factor(const Integer& n,
+                                   const std::function<bool(const Integer&)>& enough) {
+  constexpr double kGrowthOfARound = 3;  // so the next round of curves would end past the limit
+  std::vector<Integer> known;
+  Integer unknown = n;
+  for (const Integer& prime : primes_) known.insert(known.end(), divide_out(unknown, prime), prime);
+
+  ecm::Factorer factorer(unknown, processors_, random_);
+  Factors factors{{}, n + 1};
+  for (Stopwatch since_find;; factorer.step()) {
+    const ecm::Factorisation result = factorer.result();
+    if (const Integer rest = product(result.composites); rest != factors.rest) {
+      factors = {result.primes, rest};
+      for (const Integer& prime : result.primes) {
+        State* state = settings_.search.state;
+        if (primes_.insert(prime).second && state != nullptr) state->save_prime(prime);
+      }
+      if (factorer.complete() || enough(rest)) break;
+      since_find = {};
+    }
+    if (kGrowthOfARound * since_find.seconds() > patience_) break;
+  }
+  factors.primes.insert(factors.primes.end(), known.begin(), known.end());
+  return factors;
+}
+
+void Workshop::refuse_to_factor(const Integer& composite, std::string_view role) const {
+  // ECM needs about exp(sqrt(2 ln p ln ln p)) / 3 ladder steps for a prime p.
+  const double log_p = NTL::log(composite) / 2;
+  const double steps = std::exp(std::sqrt(2 * log_p * std::log(log_p))) / 3;
+  const double seconds = steps * ecm::estimate_step_seconds(composite) / processors_.threads();
+  throw Refused(
+      "{} has a composite factor of {} bits that did not split; ECM may need {} for it on "
+      "this CPU. Give the order or the factors as hints, or --force to keep trying",
+      role, NTL::NumBits(composite), as_duration(seconds));
+}
+
+void Workshop::budget(std::span<const Question> questions) {
+  double seconds = 0;
+  double steps = 0;
+  for (const auto& [modulus, group] : by_modulus(questions)) {
+    seconds += forecast(group, processors_).seconds;
+    steps += total_steps(group);
+  }
+  const std::string estimate = std::isfinite(steps)
+                                   ? fmt::format("the search needs about 2^{:.0f} steps, or {}",
+                                                 std::log2(steps), as_duration(seconds))
+                                   : "the search needs " + as_duration(seconds);
+  if (seconds > settings_.most_search_seconds) {
+    throw Refused("{}; give --interval if the answer's range is known, or --force to start anyway",
+                  estimate);
+  }
+  if (seconds > kLongWaitSeconds) processors_.monitor().note(estimate);
+}
+
+std::vector<Outcome> Workshop::answer(std::span<const Question> questions) {
+  std::map<std::string, Outcome> by_key;
+  for (const auto& [modulus, group] : by_modulus(questions)) {
+    const auto outcomes = dlog::answer(group, settings_.search, processors_, random_);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      by_key[group[i].key()] = outcomes[i];
+      steps_ += outcomes[i].steps;
+      miss_chance_ += outcomes[i].miss_chance;
+    }
+  }
+  std::vector<Outcome> outcomes;
+  for (const Question& question : questions) outcomes.push_back(by_key.at(question.key()));
+  return outcomes;
+}
+
+}  // namespace limbsmith::dlog

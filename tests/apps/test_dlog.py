@@ -1,0 +1,228 @@
+"""limbsmith-dlog, as people and their scripts use it."""
+
+import json
+import re
+import shutil
+import signal
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+VECTORS = Path(__file__).parents[1] / "vectors"
+
+# A safe prime. Its subgroup of 100 bits is too large for rho, and serves kangaroos.
+P = 2**101 + 1911
+M61 = ["--modulus", "2^61-1", "--base", 37]
+
+
+@pytest.fixture
+def dlog(app):
+    return app("limbsmith-dlog")
+
+
+def hop(x, bits):
+    return ["--modulus", P, "--base", 4, "--target", pow(4, x, P), "--interval", 0, f"2^{bits}"]
+
+
+def query(path, sql):
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(sql).fetchall()
+
+
+def test_every_known_answer(dlog, device, vectors):
+    result = dlog("--jsonl", VECTORS / "dlog.jsonl", "--device", device)
+    assert result.returncode == 0, result.stderr
+    printed = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [(row["name"], row["answer"]) for row in printed] == [
+        (row["name"], row["answer"]) for row in vectors("dlog")
+    ]
+    assert all(row["reason"] for row in printed if row["answer"] is None)
+
+
+def test_the_answer_alone_goes_to_stdout(dlog):
+    result = dlog(*M61, "--target", pow(37, 10**18, 2**61 - 1))
+    assert (result.returncode, result.stdout) == (0, f"{10**18}\n")
+    assert "running on the CPU" in result.stderr
+
+
+def test_no_solution_has_a_reason(dlog):
+    result = dlog("--modulus", 11, "--base", -2, "--target", 7)
+    assert result.stdout.startswith("no solution: the target is outside the base's subgroup")
+    assert result.returncode == 0
+
+
+def test_kangaroos_that_give_up_say_how_unlikely_a_miss_is(dlog, device):
+    result = dlog(*hop(2**90, 32), "--device", device)
+    chance = re.fullmatch(r"no solution: .* missed one is at most (\S+)\)\n", result.stdout)[1]
+    assert 0 < float(chance) <= 1e-9
+
+
+@pytest.mark.parametrize("factors", [["2,2,5,5"], ["2", "2", "5^2"], ["[2 5]"], ["4, 25"]])
+def test_lists_come_in_several_spellings(dlog, factors):
+    result = dlog("--order-factors", *factors, "--modulus", 101, "--base", 2, "--target", 3)
+    assert result.stdout == "69\n"
+
+
+def test_a_random_group_is_solved(dlog, device, tmp_path):
+    text = dlog("--make-group", 256, 34, "--seed", 1).stdout
+    assert text == dlog("--make-group", 256, 34, "--seed", 1).stdout
+    n = int(text.split()[0])
+    assert n.bit_length() == 256
+    path = tmp_path / "group.txt"
+    path.write_text(text.replace("\n", "\r\n"), encoding="utf-16")
+    x = 7**80
+    (row,) = dlog.json("--group", path, "--base", 5, "--target", pow(5, x, n), "--device", device)
+    assert row["answer"] == str(x)
+    assert int(row["steps"]) > 0
+
+
+def test_good_rows_run_around_bad_ones(dlog):
+    rows = [
+        '{"name": "first", "modulus": 101, "base": "2", "target": "3", "intervall": [0, 1]}',
+        "",
+        '{"modulus": "101", "base": "2"}',
+        '{"modulus": 1e30, "base": 2, "target": 3}',
+        '{"modulus": "101", "base": "2", "target": "3", "order": "7"}',
+        '{"modulus": "101", "base": "2", "target": "3", "base": "5"}',
+        "modulus=101",
+        '{"name": 8, "modulus": "0x65", "base": -99, "target": "2^2", "order": null}',
+    ]
+    result = dlog("--jsonl", "-", stdin="\ufeff" + "\r\n".join(rows))
+    printed = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [(row["name"], row["answer"]) for row in printed] == [("first", "69"), (8, "2")]
+    for message in [
+        'line 1: the key "intervall" is ignored',
+        'line 3: "target" is missing',
+        'line 4: "modulus": expected a whole number',
+        "line 5: the given order is wrong",
+        'line 6: "base" is given twice',
+        "line 7: column 1",
+    ]:
+        assert message in result.stderr
+    assert result.returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (M61, "--target is missing"),
+        ([*M61, "--target", "1/0"], "--target: column"),
+        ([*M61, "--target", 2, "--interval", 5, 4], "is empty"),
+        ([*M61, "--target", 2, "--interval", 5], "--interval"),
+        ([*M61, "--target", 2, "--memory", "1k"], "at least 64KiB"),
+        ([*M61, "--target", 2, "--group", "g"], "--modulus cannot be used with --group"),
+        (["--modulus", 0, "--base", 1, "--target", 1], "must be positive"),
+        (["--modulus", "2^70000", "--base", 3, "--target", 1], "the limit is 65536"),
+        (["--group", "/absent", "--base", 1, "--target", 1], "cannot read /absent"),
+        (["--make-group", 8, 8], "from 32 to 8192 bits"),
+        (["--make-group", 64, 2], "from 8 to 8192 bits"),
+    ],
+)
+def test_a_bad_command_line_is_named(dlog, arguments, message):
+    result = dlog(*arguments)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
+def test_force_starts_a_refused_search_and_says_how_long_it_is(dlog):
+    endless = ["--modulus", P, "--base", 4, "--target", 9, "--device", "cpu"]
+    refused = dlog(*endless)
+    assert refused.returncode == 1
+    assert re.search(r"needs about 2\^50 steps, or [\d.]+ (days|years); .* --force", refused.stderr)
+    with dlog.start(*endless, "--force") as process:
+        assert any("needs about 2^50 steps" in line for line in process.stderr)
+        process.terminate()
+        assert process.wait() == 143
+
+
+def saved_blocks(path, kind):
+    return query(path, f"SELECT items FROM blocks WHERE kind = '{kind}' ORDER BY rowid")
+
+
+def test_a_killed_search_goes_on_from_its_state(dlog, device, tmp_path):
+    path = tmp_path / "state"
+    arguments = [*hop(3**50, 80), "--device", device, "--state", path, "--force"]
+    with dlog.start(*arguments) as process:
+        while not has_saved(path):
+            assert process.poll() is None
+            time.sleep(0.2)
+        process.kill()
+    (first,) = saved_blocks(path, "search")
+    with dlog.start(*arguments) as process:
+        assert "running on" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=120) == 130
+    (second,) = saved_blocks(path, "search")
+    assert design_of(second) == design_of(first)
+    assert steps_of(second) > steps_of(first) > 1e6
+
+
+def has_saved(path):
+    """Looks at a copy, since the solver holds the file's lock; an empty journal means a commit."""
+    journal = path.with_name(path.name + "-journal")
+    try:
+        copy = shutil.copy(path, path.with_name("copy"))
+        return bool(saved_blocks(copy, "search")) and journal.stat().st_size == 0
+    except (OSError, sqlite3.Error):
+        return False
+
+
+def design_of(header):
+    return header[0][:20]
+
+
+def steps_of(header):
+    return memoryview(header[0][24:]).cast("d")[0]
+
+
+@pytest.fixture
+def stored_search(tmp_path):
+    """Format version 1, stopped early in the search of hop(3**25, 40) with --memory 64k."""
+    path = tmp_path / "state"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript((VECTORS / "dlog_state_1.sql").read_text())
+    return path
+
+
+def test_format_1_still_opens(dlog, device, stored_search):
+    (row,) = dlog.json(*hop(3**25, 40), "--state", stored_search, "--device", device)
+    assert row["answer"] == str(3**25)
+    assert saved_blocks(stored_search, "points") == []
+    assert dlog.json(*hop(3**25, 40), "--state", stored_search) == [row]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        ("UPDATE job SET job = 'another'", "belongs to another job (another)"),
+        ("PRAGMA user_version = 2", "has format version 2"),
+        ("PRAGMA application_id = 7", "is not a state file of limbsmith-dlog"),
+        ("UPDATE blocks SET checksum = 1 WHERE kind = 'points'", "is damaged: a block of points"),
+        ("INSERT INTO primes VALUES ('15')", "is damaged"),
+        (b"x", "is not a state file"),
+        (b"my precious notes\n" * 100, "is not a state file"),
+        (slice(5000), "is damaged"),
+    ],
+)
+def test_a_foreign_or_damaged_state_is_refused_and_kept(dlog, stored_search, damage, message):
+    if isinstance(damage, str):
+        query(stored_search, damage)
+    else:
+        content = damage if isinstance(damage, bytes) else stored_search.read_bytes()[damage]
+        stored_search.write_bytes(content)
+    copy = shutil.copy(stored_search, stored_search.with_name("copy"))
+    result = dlog(*hop(3**25, 40), "--state", stored_search)
+    assert result.returncode == 1
+    assert f"{stored_search} {message}" in result.stderr
+    assert stored_search.read_bytes() == copy.read_bytes()
+
+
+def test_one_state_serves_one_process(dlog, tmp_path):
+    arguments = [*hop(3**50, 80), "--device", "cpu", "--state", tmp_path / "state"]
+    with dlog.start(*arguments, "--force") as process:
+        process.stderr.readline()
+        assert "in use by another process" in dlog(*arguments).stderr
+        process.kill()

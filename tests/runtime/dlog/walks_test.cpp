@@ -1,0 +1,232 @@
+#include <algorithm>
+
+#include "dlog/random_groups.hpp"
+#include "dlog/walks/backend.hpp"
+#include "dlog/walks/point_table.hpp"
+#include "dlog/walks/scheduler.hpp"
+#include "harness.hpp"
+
+namespace limbsmith::test {
+namespace {
+
+using namespace dlog;
+
+/// For each slot, its first distinguished points, with the steps that led to each.
+using Trails = std::vector<std::vector<std::pair<Integer, std::vector<std::uint64_t>>>>;
+
+constexpr std::size_t kTrailLength = 5;
+
+Trails walk(const Plan& plan, Placement where, int depth, std::size_t buffer_points) {
+  const Multisets multisets(depth);
+  const auto backend = make_backend(plan.question().modulus, multisets,
+                                    {kWalksToAGroup, 1, buffer_points}, where, 2);
+  backend->add_search(0, {plan, multisets, backend->words()});
+  std::vector<Label> labels;
+  for (std::uint32_t slot = 0; slot < kWalksToAGroup; ++slot) {
+    labels.push_back(
+        {{slot * 0x9E3779B97F4A7C15, {slot, 0, 0, 0, 0, 0, 0, 1ULL << slot}}, 0, slot});
+  }
+  backend->start(labels);
+
+  Trails trails(kWalksToAGroup);
+  std::uint64_t steps = 0;
+  while (std::ranges::any_of(trails, [](auto& trail) { return trail.size() < kTrailLength; })) {
+    const Harvest harvest = backend->launch(40);
+    EXPECT_LE(harvest.size(), buffer_points);
+    steps += harvest.steps[0];
+    for (std::size_t i = 0; i < harvest.size(); ++i) {
+      const Label label = harvest.label(i);
+      if (trails[label.slot].size() == kTrailLength) continue;
+      if (trails[label.slot].empty() && label.slot % 8 == 0) harvest.verify(i, plan);
+      trails[label.slot].push_back(
+          {from_words(harvest.point(i)), {label.path.counts, std::end(label.path.counts)}});
+    }
+    for (Label label : backend->labels()) {  // or they could keep the buffer from the others
+      if (trails[label.slot].size() < kTrailLength || label.search == Label::kIdle) continue;
+      label.search = Label::kIdle;
+      backend->start({&label, 1});
+    }
+  }
+  for (const Label& label : backend->labels()) {
+    for (int j = 0; j < kMultipliers; ++j) {
+      steps -= label.path.counts[j] - labels[label.slot].path.counts[j];
+    }
+  }
+  EXPECT_EQ(steps, 0) << "the count of steps differs from the walks' own";
+  return trails;
+}
+
+Plan plan_modulo(const Integer& n, Random& random) {
+  const Question question{.modulus = n,
+                          .base = random_below(n, random),
+                          .target = random_below(n, random),
+                          .order = random_odd(100, random)};
+  return {question, {random(), kWalksToAGroup, kTagsToAChoice / 50}};
+}
+
+Placement under_test(const Integer& n) {
+  return processors().place(Demand::unbounded("rho", words_for(NTL::NumBits(n))));
+}
+
+TEST(EitherBackendWalk, TracedTagsFollowTheOneMultiplyWalk) {
+  Random random(1);
+  for (const long bits : {64, 96, 127, 129, 256, 384, 512, 768, 1024, 1536}) {
+    if (!serves("rho", words_for(bits))) continue;
+    for (const Integer& n : {NTL::power2_ZZ(bits) - 189, random_odd(bits, random)}) {
+      const Plan plan = plan_modulo(n, random);
+      const Trails plain = walk(plan, {}, 1, 1000);
+      for (const int depth : {1, 2, 6}) {
+        ASSERT_TRUE(walk(plan, under_test(n), depth, 1000) == plain) << n << ", depth " << depth;
+      }
+    }
+  }
+}
+
+TEST(EitherBackendWalk, AFullBufferLosesNoPoint) {
+  Random random(2);
+  const Plan plan = plan_modulo(random_odd(120, random), random);
+  const Placement where = under_test(plan.question().modulus);
+  EXPECT_TRUE(walk(plan, where, 4, 7) == walk(plan, where, 4, 1000));
+}
+
+TEST(Walk, AWrongPointFailsItsCheck) {
+  Random random(3);
+  const Plan plan = plan_modulo(random_odd(128, random), random);
+  Harvest harvest{4, std::vector<std::uint32_t>(Harvest::record_words(4)), {}};
+  harvest.records[Harvest::kLabelWords] = 1;  // the empty path's point
+  EXPECT_NO_THROW(harvest.verify(0, plan));
+  harvest.records[2] = 1;  // one step that was never taken
+  EXPECT_THROW(harvest.verify(0, plan), WrongResult);
+}
+
+/// The integers modulo 2^32 under addition, where traced tags are far off, as real ones are only
+/// once in millions of steps.
+struct NoisyField {
+  using Value = std::uint32_t;
+  using Stored = std::uint32_t;
+  using Buffer = std::vector<std::uint32_t>*;
+
+  static Value zero() { return 0; }
+  static void load(Value& r, const Stored* values, std::size_t at) { r = values[at]; }
+  static void mul(Value& r, Value a, Value b) { r = a + b; }
+  static std::uint32_t fraction_error() { return 1 << 24; }
+
+  static std::uint32_t fraction(Value x, const std::uint32_t* products, std::size_t row) {
+    const std::uint32_t point = x + products[row];
+    return fingerprint({&point, 1}) - fingerprint({&x, 1}) / 2 % fraction_error();
+  }
+
+  static bool write_point(Buffer points, Value x, const Label& /*label*/) {
+    points->push_back(x);
+    return true;
+  }
+};
+
+TEST(Walk, TagsNearABoundaryDoNotPartWalks) {
+  const auto points = [](int depth) {
+    const Multisets multisets(depth);
+    std::vector<std::uint32_t> sums{0};
+    for (const auto [parent, j] : std::span(multisets.origins).subspan(1)) {
+      sums.push_back(sums[parent] + 2654435761U * (j * j * j + 1));
+    }
+    std::vector<std::uint32_t> found;
+    NoisyField field;
+    NoisyField::Value x = 1;
+    Label label{};
+    Walk<NoisyField>::advance(field, {nullptr, sums.data(), sums.data(), kTagsToAChoice / 20},
+                              multisets.successors.data(), depth, 20000, &found, x, label);
+    found.resize(500);
+    return found;
+  };
+  EXPECT_NE(points(1).back(), 0);
+  EXPECT_EQ(points(5), points(1));
+}
+
+TEST(PointTable, ThinsItselfToStayWithinItsMemory) {
+  PointTable table(100 * PointTable::kBytesToAPoint, 0);
+  const auto point = [](std::uint32_t i) { return StoredPoint{fingerprint({&i, 1}), {i, {}}}; };
+  for (std::uint32_t i = 1; i <= 10000; ++i) {
+    ASSERT_FALSE(table.insert(point(i)));
+    ASSERT_LE(table.points().size(), 100);
+  }
+  ASSERT_GT(table.points().size(), 25);
+  for (const StoredPoint& kept : std::vector(table.points().begin(), table.points().end())) {
+    EXPECT_EQ(table.insert({kept.fingerprint, {}}), kept.path);
+  }
+}
+
+Integer solved(const Question& question, const SearchSettings& settings, Random& random) {
+  return answer(std::array{question}, settings, processors(), random)[0].value.value();
+}
+
+TEST(EitherBackendSearch, WalksInCyclesWithoutPointsStartAgain) {
+  Random random(4);
+  const PrimeSubgroup group = random_prime_subgroup(96, 14, random);
+  std::vector<Question> questions(10);
+  std::ranges::generate(questions, [&] { return group.random_question(random); });
+  // Cycles are some 70 steps long, so most searches need several starts to meet a point twice.
+  const SearchSettings settings{.walks = kWalksToAGroup, .rarity = 500};
+  double most_steps = 0;
+  for (const Outcome& outcome : answer(questions, settings, processors(), random)) {
+    EXPECT_TRUE(outcome.value);
+    most_steps = std::max(most_steps, outcome.steps);
+  }
+  EXPECT_GT(most_steps, 30 * *settings.rarity * kWalksToAGroup);
+}
+
+TEST(EitherBackendSearch, EndsWithATinyBufferAndTableAndCommonPoints) {
+  Random random(5);
+  const PrimeSubgroup group = random_prime_subgroup(96, 28, random);
+  const Question question = group.random_question(random);
+  const Integer x = solved(question, {.memory = 4096, .buffer_points = 16, .rarity = 2}, random);
+  EXPECT_EQ(power_mod(group.generator, x, group.modulus), question.target);
+}
+
+TEST(EitherBackendSearch, OrdersBeyond92BitsAndKangaroosAtBothEnds) {
+  Random random(6);
+  const PrimeSubgroup group = random_prime_subgroup(128, 110, random);
+  const Integer width = NTL::power2_ZZ(30);
+  for (const Integer& x : {Integer(0), width / 3, width}) {
+    const Question question{Question::Kind::kKangaroo,
+                            group.modulus,
+                            group.generator,
+                            power_mod(group.generator, x, group.modulus),
+                            group.order,
+                            width};
+    EXPECT_EQ(solved(question, {}, random), x);
+  }
+
+  // No search of that size can end, but its collisions must mean the right thing.
+  const Integer x = random_below(group.order, random);
+  const Plan plan({.modulus = group.modulus,
+                   .base = group.generator,
+                   .target = power_mod(group.generator, x, group.modulus),
+                   .order = group.order},
+                  {1, kWalksToAGroup, 1});
+  const auto& [u, v] = plan.multipliers()[0];
+  EXPECT_GT(NTL::NumBits(u), 92);
+  EXPECT_EQ(plan.conclude({0, {1}}, {0, {0}})->value.value() * v % group.order, -u % group.order);
+}
+
+/// The bound is checked where misses are common enough to count, on the hardest answer.
+TEST(Search, KangaroosMissLessOftenThanTheBoundSays) {
+  constexpr int kTrials = 300;
+  constexpr double kBound = 0.1;
+  Random random(7);
+  const PrimeSubgroup group = random_prime_subgroup(64, 50, random);
+  const Question question{
+      Question::Kind::kKangaroo, group.modulus, group.generator, Integer(1), group.order,
+      NTL::power2_ZZ(28)};
+  const SearchSettings settings{.walks = kWalksToAGroup, .rarity = 16};
+  const Plan plan(question, {0, *settings.walks, kTagsToAChoice / 16});
+  int late = 0;
+  for (int i = 0; i < kTrials; ++i) {
+    const Outcome outcome = answer(std::array{question}, settings, processors(), random)[0];
+    ASSERT_EQ(outcome.value, 0);
+    late += plan.miss_chance(outcome.steps, *settings.rarity) < kBound;
+  }
+  EXPECT_LT(late, kBound * kTrials);
+}
+
+}  // namespace
+}  // namespace limbsmith::test
