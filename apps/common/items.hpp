@@ -10,10 +10,11 @@ namespace limbsmith::app {
 /// is reported with its line's number, and the rest still run.
 template <class Reader, class Work>
 void for_each_item(Reader reader, Console& console, const Work& work) {
-  for (;;) {
+  for (bool first = true;; first = false) {
     std::size_t line = 0;
     try {
       const auto item = reader.next();
+      if (!item && first) console.note("the input has nothing to work on");
       if (!item) return;
       line = item->line;
       work(*item);

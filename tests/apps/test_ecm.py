@@ -171,6 +171,12 @@ def test_an_interrupted_factorisation_prints_what_it_has(ecm):
         assert process.wait() == 130
 
 
+def test_an_empty_input_is_pointed_out(ecm):
+    result = ecm(100, stdin="# only a comment\n")
+    assert (result.returncode, result.stdout) == (0, "")
+    assert "nothing to work on" in result.stderr
+
+
 def test_good_lines_run_around_a_bad_one(ecm):
     text = "# three numbers\r\n15*2\r\n\r\n7/0\r\n2^5 // a power\r\n".encode("utf-16")
     result = ecm("-q", "-one", 10, stdin=text)
