@@ -23,10 +23,10 @@ Demand WalkCosts::demand(const Integer& modulus, double steps, int threads) {
           .gpu_seconds = WalkCosts(modulus, true, threads).seconds(steps) + kGpuSetUpSeconds};
 }
 
-/// Past this depth the tables miss the cache more than they save.
+/// Deeper tables grow fast, and miss the cache too often to gain much.
 int WalkCosts::fastest_depth() const {
   if (!on_gpu_) return words_ <= 8 ? 6 : 8;
-  return words_ <= 8 ? 4 : words_ <= 16 ? 6 : 8;
+  return words_ <= 12 ? 6 : words_ <= 16 ? 8 : 12;
 }
 
 double WalkCosts::step_seconds(int depth) const {
