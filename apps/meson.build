@@ -25,6 +25,7 @@ apps = [
     kwargs: installed_app,
   ),
 ]
+subdir('cryptonight')
 
 benchmarks = []
 foreach words : widths

@@ -35,6 +35,7 @@ runtime_sources = files(
   'support/parallel.cpp',
   'support/quantities.cpp',
 )
+subdir('cryptonight')
 
 if has_cuda
   # nvcc knows where its headers and libraries are, even behind a link or a wrapper script.

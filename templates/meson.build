@@ -42,6 +42,7 @@ if has_cuda
 
   # A kernel has a name and a template, and may have nvcc options, a width and a header.
   kernels = []
+  subdir('cryptonight')
   foreach words : widths
     header = custom_target(
       output: f'arithmetic_@words@.cuh',

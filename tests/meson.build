@@ -13,6 +13,7 @@ test_sources = files(
   'runtime/input/reader_test.cpp',
   'runtime/numbers/numbers_test.cpp',
 )
+subdir('runtime/cryptonight')
 
 runtime_tests = executable('runtime_tests', test_sources,
   dependencies: [runtime, gtest, json],
