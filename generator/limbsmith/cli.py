@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from limbsmith import __version__, architectures, output
+from limbsmith.blocks import DEFAULT_ROUNDS, MAX_ROUNDS, Blocks, parse_rounds
 from limbsmith.errors import Error
 from limbsmith.field import MAX_WORDS, Field, parse_widths, parse_words
-from limbsmith.inspection.inspector import inspect_field
+from limbsmith.inspection.inspector import inspect_fields
 from limbsmith.inspection.report import as_json, as_text
 from limbsmith.inspection.toolkit import Toolkit
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
@@ -24,7 +25,8 @@ _EXAMPLES = """examples:
 
 def _emit(arguments: argparse.Namespace) -> None:
     field = Field(parse_words(arguments.words))
-    output.write(Renderer().render(ARITHMETIC_TEMPLATES[arguments.format], field), arguments.output)
+    renderer = Renderer(Blocks(parse_rounds(arguments.aes_rounds)))
+    output.write(renderer.render(ARITHMETIC_TEMPLATES[arguments.format], field), arguments.output)
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
@@ -32,8 +34,7 @@ def _inspect(arguments: argparse.Namespace) -> None:
     folder = arguments.build_folder
     request = architectures.meson_request(folder) if folder else arguments.arch
     toolkit = Toolkit.find(request, arguments.nvcc)
-    for words in widths:
-        inspection = inspect_field(Field(words), toolkit)
+    for inspection in inspect_fields(map(Field, widths), toolkit):
         print(
             json.dumps(as_json(inspection)) if arguments.json else as_text(inspection), flush=True
         )
@@ -68,7 +69,7 @@ def _fields(arguments: argparse.Namespace) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="limbsmith",
-        description="Generates fixed-width Montgomery arithmetic for NVIDIA GPUs.",
+        description="Generates fixed-width Montgomery arithmetic and AES rounds for NVIDIA GPUs.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -79,6 +80,12 @@ def _parser() -> argparse.ArgumentParser:
     emit = commands.add_parser("emit", help="write a self-contained header, or PTX")
     emit.add_argument("--words", required=True, metavar="N", help=width)
     emit.add_argument("--format", choices=ARITHMETIC_TEMPLATES, default="cuh", help="default: cuh")
+    emit.add_argument(
+        "--aes-rounds",
+        default=str(DEFAULT_ROUNDS),
+        metavar="K",
+        help=f"the length of the run of AES rounds, 1 to {MAX_ROUNDS}; default: %(default)s",
+    )
     emit.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: stdout")
     emit.set_defaults(run=_emit)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 
 from limbsmith import __version__
+from limbsmith.blocks import Blocks
 from limbsmith.field import Field
 from limbsmith.places import PACKAGE, TEMPLATES
 from limbsmith.ptx.text import FILTERS
@@ -26,7 +27,7 @@ class _RecordingLoader(jinja2.FileSystemLoader):
 
 
 class Renderer:
-    def __init__(self) -> None:
+    def __init__(self, blocks: Blocks | None = None) -> None:
         self._loader = _RecordingLoader()
         self._environment = jinja2.Environment(
             loader=self._loader,
@@ -36,6 +37,7 @@ class Renderer:
             keep_trailing_newline=True,
         )
         self._environment.filters.update(FILTERS)
+        self._environment.globals["blocks"] = blocks or Blocks()
 
     @property
     def sources(self) -> list[Path]:

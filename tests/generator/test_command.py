@@ -66,6 +66,13 @@ def test_a_bad_width_is_named(words):
     assert f"from 1 to 48, not '{words}'" in result.stderr
 
 
+@pytest.mark.parametrize("rounds", ["0", "33", "ten", ""])
+def test_a_bad_number_of_rounds_is_named(rounds):
+    result = limbsmith("emit", "--words", 1, f"--aes-rounds={rounds}")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert f"from 1 to 32 AES rounds, not '{rounds}'" in result.stderr
+
+
 def test_an_unwritable_file_is_named(tmp_path):
     result = limbsmith("emit", "--words", 1, "-o", tmp_path / "absent/a.cuh")
     assert result.returncode == 1
@@ -81,7 +88,7 @@ def test_ptxas_accepts_the_ptx(nvcc, tmp_path, words, architecture):
 
 def users_program(nvcc, folder, architecture):
     limbsmith("emit", "--words", 2, "-o", folder / "two.cuh")
-    limbsmith("emit", "--words", 3, "-o", folder / "three.cuh")
+    limbsmith("emit", "--words", 3, "--aes-rounds", 2, "-o", folder / "three.cuh")
     options = ["-std=c++17", f"-arch={architecture}", "-Werror=all-warnings", "-I."]
     output_of(nvcc, *options, HERE / "two_widths.cu", "-o", "program", cwd=folder)
     return folder / "program"
@@ -96,7 +103,7 @@ def test_two_widths_compile_together_and_prepare_a_modulus(nvcc, tmp_path):
 
 @pytest.mark.gpu
 def test_two_widths_run_in_one_kernel(nvcc, tmp_path):
-    assert output_of(users_program(nvcc, tmp_path, "native")) == "486 486\n"
+    assert output_of(users_program(nvcc, tmp_path, "native")) == "486 486 98989898 98989898\n"
 
 
 def test_inspection_counts_and_compiles(nvcc):
@@ -110,11 +117,17 @@ def test_inspection_counts_and_compiles(nvcc):
         assert entry["spill_bytes"] == 0
     ladder = next(entry for entry in report["kernels"] if entry["name"] == "ecm_ladder")
     assert 4 * 50 + 4 * 40 + 10 <= ladder["wide_multiplies"] < 400
+    assert routines["mul_add_crossed"]["wide_multiplies"] == 4
+    assert routines["aes_round_compact"]["ptx_mix"]["ld"] == 16
+    kernels = {entry["name"] for entry in report["kernels"]}
+    assert {"cryptonight_fill", "cryptonight_mix", "cryptonight_fold"} <= kernels
     if shutil.which("cuobjdump") and shutil.which("nvdisasm"):
+        assert routines["aes_10_rounds_replicated"]["sass_mix"]["LDS"] == 160
         assert 50 <= routines["mont_mul_lazy"]["sass_wide_multiplies"] <= 55
 
 
 def test_inspection_without_nvcc_shows_the_ptx():
     result = limbsmith("inspect", "--words", 8, PATH="")
     assert re.search(r"^mont_mul +128 +128 +- ", result.stdout, re.MULTILINE)
+    assert re.search(r"^aes_10_rounds_replicated +0 ", result.stdout, re.MULTILINE)
     assert "need nvcc" in " ".join(result.stdout.split())

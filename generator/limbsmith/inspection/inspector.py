@@ -1,15 +1,18 @@
-"""Gathers the costs of one width's routines and kernels."""
+"""Gathers the costs of each width's routines and kernels."""
 
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from limbsmith.blocks import Blocks
 from limbsmith.field import Field
 from limbsmith.inspection.toolkit import MachineCode, Toolkit
 from limbsmith.places import TEMPLATES
 from limbsmith.ptx.cost import Cost
 from limbsmith.ptx.parser import function_bodies, parse_instructions
+from limbsmith.ptx.routine import Routine
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
 
 
@@ -31,31 +34,49 @@ class Inspection:
     kernels: list[Entry]
 
 
-def inspect_field(field: Field, toolkit: Toolkit | None) -> Inspection:
-    kernels = _compile_kernels(field, toolkit) if toolkit else {}
-    routines = []
-    for routine in field.routines:
-        wrapper = kernels.pop(routine.name, None)
-        machine_code = wrapper.machine_code if wrapper else None
-        routines.append(
-            Entry(routine.name, routine.cost, machine_code, routine.least_wide_multiplies)
-        )
-    return Inspection(
-        field, toolkit.architecture if toolkit else None, routines, [*kernels.values()]
-    )
-
-
-def _compile_kernels(field: Field, toolkit: Toolkit) -> dict[str, Entry]:
-    renderer = Renderer()
+def inspect_fields(fields: Iterable[Field], toolkit: Toolkit | None) -> Iterator[Inspection]:
+    """Each inspection includes the block routines and their kernels, which compile only once."""
+    blocks = Blocks()
+    renderer = Renderer(blocks)
     with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
         folder = Path(name)
+
+        def start(pattern: str, field: Field | None = None) -> list[Future[list[Entry]]]:
+            if not toolkit:
+                return []
+            sources = _render_kernels(renderer, pattern, field, folder)
+            return [pool.submit(_compile, source, toolkit) for source in sources]
+
+        common = start("cryptonight/*.cu.j2")
+        for field in fields:
+            images = start("field/*.cu.j2", field) + common
+            kernels = {entry.name: entry for image in images for entry in image.result()}
+            routines = [
+                _routine_entry(routine, kernels.pop(routine.name, None))
+                for routine in field.routines + blocks.routines
+            ]
+            architecture = toolkit.architecture if toolkit else None
+            yield Inspection(field, architecture, routines, [*kernels.values()])
+
+
+def _routine_entry(routine: Routine, wrapper: Entry | None) -> Entry:
+    machine_code = wrapper.machine_code if wrapper else None
+    return Entry(routine.name, routine.cost, machine_code, routine.least_wide_multiplies)
+
+
+def _render_kernels(
+    renderer: Renderer, pattern: str, field: Field | None, folder: Path
+) -> list[Path]:
+    """Writes the templates that match into the folder, with the header that they include."""
+    if field:
         header = renderer.render(ARITHMETIC_TEMPLATES["cuh"], field)
         (folder / f"arithmetic_{field.words}.cuh").write_text(header)
-        sources = [folder / path.stem for path in sorted(TEMPLATES.glob("field/*.cu.j2"))]
-        for source in sources:
-            source.write_text(renderer.render(f"field/{source.name}", field))
-        images = pool.map(lambda source: _compile(source, toolkit), sources)
-        return {entry.name: entry for image in images for entry in image}
+    sources = []
+    for template in sorted(TEMPLATES.glob(pattern)):
+        source = folder / f"{template.parent.name}_{template.stem}"
+        source.write_text(renderer.render(f"{template.parent.name}/{template.stem}", field))
+        sources.append(source)
+    return sources
 
 
 def _compile(source: Path, toolkit: Toolkit) -> list[Entry]:

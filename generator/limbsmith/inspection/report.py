@@ -16,7 +16,8 @@ _COLUMNS = {
     "spill_bytes": "spill B",
     "stack_bytes": "stack B",
 }
-_NAME_WIDTH = 20
+_WIDTHS = [max(len(title) + 1, 7) for title in _COLUMNS.values()]
+_NAME_WIDTH = 25
 _MIX_ENTRIES = 6
 
 
@@ -50,7 +51,9 @@ def as_json(inspection: Inspection) -> dict[str, object]:
 
 def _row(name: str, cells: Mapping[str, object]) -> str:
     shown = ("-" if cells[key] is None else cells[key] for key in _COLUMNS)
-    return f"{name:{_NAME_WIDTH}}" + "".join(f"{cell!s:>10}" for cell in shown)
+    return f"{name:{_NAME_WIDTH}}" + "".join(
+        f"{cell!s:>{width}}" for cell, width in zip(shown, _WIDTHS, strict=True)
+    )
 
 
 def _mix(label: str, mix: Counter[str]) -> str:

@@ -14,11 +14,18 @@ Step = Callable[..., None]
 
 _CARRY = "the carry flag"
 _MASK, _BITS, _ONE = np.uint64(2**32 - 1), np.uint64(32), np.uint64(1)
+_BYTE = np.uint64(0xFF)
 _CARRY_OPCODE = re.compile(r"(add|sub|mad)(c?)(?:\.(lo|hi))?(\.cc)?\.u32")
 
 
 def _signed(x: Lanes) -> Lanes:
     return x.astype(np.uint32).view(np.int32).astype(np.uint64)
+
+
+def _dot_product(x: Lanes, y: Lanes, total: Lanes) -> Lanes:
+    for shift in np.arange(0, 32, 8, dtype=np.uint64):
+        total = total + (x >> shift & _BYTE) * (y >> shift & _BYTE)
+    return total & _MASK
 
 
 _FUNCTIONS: dict[str, Callable[..., Lanes]] = {
@@ -31,6 +38,8 @@ _FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "mul.lo.u32": lambda x, y: x * y & _MASK,
     "mul.hi.u32": lambda x, y: x * y >> _BITS,
     "mad.lo.u64": lambda x, y, z: x * y + z,
+    "dp4a.u32.u32": _dot_product,
+    "xor.b32": lambda x, y: x ^ y,
     "and.b32": lambda x, y: x & y,
     "shl.b32": lambda x, count: x << count & _MASK,
     "shr.s32": lambda x, count: _signed(x) >> count & _MASK,
@@ -66,6 +75,13 @@ def _with_carry(name: str, takes_carry: str, half: str | None, gives_carry: str 
     return step
 
 
+def _load_shared(machine: Machine, target: str, address: str) -> None:
+    loaded = np.zeros_like(machine["0"])
+    for thread in machine.active:
+        loaded[thread] = machine.words_at("shared", address, thread, 1)[0]
+    machine[target] = loaded
+
+
 def _store_vector(machine: Machine, address: str, vector: str) -> None:
     sources = [machine[source] for source in re.findall(r"\w+", vector)]
     for thread in machine.active:
@@ -82,6 +98,7 @@ def _atomic_add(machine: Machine, target: str, address: str, addend: str) -> Non
 
 
 _MEMORY_STEPS: dict[str, Step] = {
+    "ld.shared.u32": _load_shared,
     "st.global.v4.u32": _store_vector,
     "atom.global.add.u64": _atomic_add,
 }

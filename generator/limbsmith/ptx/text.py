@@ -97,6 +97,10 @@ def asm_inputs(routine: Routine) -> str:
     return _fill((f'"{_CONSTRAINTS[s.bits]}"({s.expression})' for _, s in routine.loads), ", ")
 
 
+def hex_words(words: Iterable[int]) -> str:
+    return _fill((f"0x{word:08X}" for word in words), ", ")
+
+
 FILTERS = {
     function.__name__: function
     for function in (
@@ -108,5 +112,6 @@ FILTERS = {
         asm_stores,
         asm_outputs,
         asm_inputs,
+        hex_words,
     )
 }

@@ -1,0 +1,1 @@
+"""AES rounds by table look-ups in shared memory."""
