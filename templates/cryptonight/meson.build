@@ -1,0 +1,1 @@
+kernels += {'name': 'cryptonight', 'template': 'cryptonight/kernels.cu', 'options': no_spills}

@@ -1,0 +1,87 @@
+#include "cryptonight/device_batch.hpp"
+
+#include <algorithm>
+
+#include "cryptonight/launch_shape.hpp"
+#include "gpu/launch.hpp"
+
+namespace limbsmith::cryptonight {
+namespace {
+
+/// Memory is saturated by then, and more chains only lengthen the wait for results.
+constexpr std::size_t kHashesPerMultiprocessor = 256;
+constexpr std::size_t kWarpsPerMultiprocessor = 32;
+/// For the driver, the kernels' code, and the rounding of allocations.
+constexpr std::size_t kSpareBytes = std::size_t{128} << 20;
+constexpr double kMixShare = 0.92;
+
+}  // namespace
+
+std::size_t gpu_batch_size(const Settings& settings, const gpu::Card& card,
+                           std::size_t free_bytes) {
+  const std::size_t each = settings.variant.pad_bytes() + sizeof(Registers<Block>);
+  if (free_bytes < kSpareBytes + each) {
+    throw Error("the {} has only {} MiB free, and hashing on it needs {}", card.name,
+                free_bytes >> 20, divide_up(kSpareBytes + each, 1 << 20));
+  }
+  return std::min({(free_bytes - kSpareBytes) / each, settings.most_pads(),
+                   kHashesPerMultiprocessor * card.multiprocessors});
+}
+
+DeviceBatch::DeviceBatch(const Variant& variant, Placement where, std::size_t capacity)
+    : variant_(variant),
+      device_(*where.device),
+      image_(*where.image),
+      registers_(device_, capacity),
+      pads_(device_, capacity * variant.pad_blocks) {}
+
+void DeviceBatch::write(std::span<const Registers<Block>> registers) {
+  registers_.write(registers);
+  hashes_ = static_cast<std::uint32_t>(registers.size());
+}
+
+void DeviceBatch::fill(const HashCounter& count) {
+  run(by_columns("cryptonight_fill"), variant_.rows(), (1 - kMixShare) / 2, count);
+}
+
+void DeviceBatch::mix(const HashCounter& count) {
+  run(by_chains("cryptonight_mix"), variant_.iterations, kMixShare, count);
+}
+
+void DeviceBatch::fold(const HashCounter& count) {
+  run(by_columns("cryptonight_fold"), variant_.rows(), (1 - kMixShare) / 2, count);
+}
+
+double DeviceBatch::chase(std::uint32_t iterations) {
+  return launch(by_chains("cryptonight_chase"), {0, iterations});
+}
+
+DeviceBatch::Pass DeviceBatch::by_columns(const std::string& kernel) const {
+  return {device_.load(image_, kernel, 0), std::size_t{hashes_} * kRowBlocks, kWarpLanes};
+}
+
+// A warp waits for its slowest load, so the hashes are spread over as many warps as run well.
+DeviceBatch::Pass DeviceBatch::by_chains(const std::string& kernel) const {
+  const std::size_t warps = kWarpsPerMultiprocessor * device_.card().multiprocessors;
+  const auto lanes = std::min<std::uint32_t>(divide_up(hashes_, warps), kWarpLanes);
+  return {device_.load(image_, kernel, 0), divide_up(hashes_, lanes) * kWarpLanes, lanes};
+}
+
+double DeviceBatch::launch(const Pass& pass, Steps steps) {
+  const LaunchShape shape{hashes_, variant_.pad_blocks, pass.lanes, steps};
+  return gpu::launch(device_, pass.kernel, pass.threads, registers_.get(), pads_.get(), shape);
+}
+
+void DeviceBatch::run(const Pass& pass, std::uint32_t steps, double share,
+                      const HashCounter& count) {
+  gpu::Pacer pacer(128);
+  for (std::uint32_t done = 0; done < steps;) {
+    const auto now =
+        static_cast<std::uint32_t>(std::min<std::uint64_t>(pacer.steps(), steps - done));
+    pacer.record(now, launch(pass, {done, done + now}));
+    done += now;
+    count(share * hashes_ * now / steps);
+  }
+}
+
+}  // namespace limbsmith::cryptonight

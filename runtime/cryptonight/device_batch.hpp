@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "cryptonight/backend.hpp"
+#include "gpu/array.hpp"
+
+namespace limbsmith::cryptonight {
+
+/// How many hashes a batch on this card should hold: enough to saturate its memory, if they fit.
+/// Throws Error if not even one does.
+std::size_t gpu_batch_size(const Settings& settings, const gpu::Card& card, std::size_t free_bytes);
+
+/// Registers and scratchpads on a GPU, and the kernels that work on them.
+class DeviceBatch {
+ public:
+  DeviceBatch(const Variant& variant, Placement where, std::size_t capacity);
+
+  std::size_t capacity() const { return registers_.size(); }
+
+  /// Starts a batch of from one to capacity() hashes.
+  void write(std::span<const Registers<Block>> registers);
+  std::vector<Registers<Block>> read() const { return registers_.read(0, hashes_); }
+
+  // Each pass runs in short launches.
+  void fill(const HashCounter& count);
+  void mix(const HashCounter& count);
+  void fold(const HashCounter& count);
+
+  /// The mix's memory accesses without its arithmetic, in one launch. Returns the seconds taken.
+  double chase(std::uint32_t iterations);
+
+ private:
+  /// A kernel, with the threads that it needs and the lanes of each warp that work.
+  struct Pass {
+    gpu::Kernel kernel;
+    std::size_t threads;
+    std::uint32_t lanes;
+  };
+
+  Pass by_columns(const std::string& kernel) const;
+  Pass by_chains(const std::string& kernel) const;
+  double launch(const Pass& pass, Steps steps);
+  /// `share` is the pass's rough part in the time of a hash.
+  void run(const Pass& pass, std::uint32_t steps, double share, const HashCounter& count);
+
+  Variant variant_;
+  gpu::Device& device_;
+  const gpu::Image& image_;
+  gpu::Array<Registers<Block>> registers_;
+  gpu::Array<Block> pads_;
+  std::uint32_t hashes_ = 0;
+};
+
+}  // namespace limbsmith::cryptonight
