@@ -33,11 +33,17 @@ DeviceBatch::DeviceBatch(const Variant& variant, Placement where, std::size_t ca
       device_(*where.device),
       image_(*where.image),
       registers_(device_, capacity),
-      pads_(device_, capacity * variant.pad_blocks) {}
+      pads_(device_, capacity * variant.pad_blocks) {
+  device_.prefer_fetch_size(kChainLanes * sizeof(Block));
+}
 
 void DeviceBatch::write(std::span<const Registers<Block>> registers) {
   registers_.write(registers);
   hashes_ = static_cast<std::uint32_t>(registers.size());
+}
+
+void DeviceBatch::read(std::span<Registers<Block>> registers) const {
+  device_.copy(registers.data(), registers_.get(), registers.size_bytes());
 }
 
 void DeviceBatch::fill(const HashCounter& count) {
@@ -57,18 +63,19 @@ double DeviceBatch::chase(std::uint32_t iterations) {
 }
 
 DeviceBatch::Pass DeviceBatch::by_columns(const std::string& kernel) const {
-  return {device_.load(image_, kernel, 0), std::size_t{hashes_} * kRowBlocks, kWarpLanes};
+  return {device_.load(image_, kernel, 0), std::size_t{hashes_} * kRowBlocks,
+          kWarpLanes / kRowBlocks};
 }
 
 // A warp waits for its slowest load, so the hashes are spread over as many warps as run well.
 DeviceBatch::Pass DeviceBatch::by_chains(const std::string& kernel) const {
   const std::size_t warps = kWarpsPerMultiprocessor * device_.card().multiprocessors;
-  const auto lanes = std::min<std::uint32_t>(divide_up(hashes_, warps), kWarpLanes);
-  return {device_.load(image_, kernel, 0), divide_up(hashes_, lanes) * kWarpLanes, lanes};
+  const auto each = std::min<std::uint32_t>(divide_up(hashes_, warps), kWarpLanes / kChainLanes);
+  return {device_.load(image_, kernel, 0), divide_up(hashes_, each) * kWarpLanes, each};
 }
 
 double DeviceBatch::launch(const Pass& pass, Steps steps) {
-  const LaunchShape shape{hashes_, variant_.pad_blocks, pass.lanes, steps};
+  const LaunchShape shape{hashes_, variant_.pad_blocks, pass.warp_chains, steps};
   return gpu::launch(device_, pass.kernel, pass.threads, registers_.get(), pads_.get(), shape);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <span>
-#include <vector>
+#include <string>
 
 #include "cryptonight/backend.hpp"
 #include "gpu/array.hpp"
@@ -21,7 +21,8 @@ class DeviceBatch {
 
   /// Starts a batch of from one to capacity() hashes.
   void write(std::span<const Registers<Block>> registers);
-  std::vector<Registers<Block>> read() const { return registers_.read(0, hashes_); }
+  /// Into a span as long as the one written.
+  void read(std::span<Registers<Block>> registers) const;
 
   // Each pass runs in short launches.
   void fill(const HashCounter& count);
@@ -32,11 +33,11 @@ class DeviceBatch {
   double chase(std::uint32_t iterations);
 
  private:
-  /// A kernel, with the threads that it needs and the lanes of each warp that work.
+  /// A kernel, with the threads that it needs and the hashes that a warp takes.
   struct Pass {
     gpu::Kernel kernel;
     std::size_t threads;
-    std::uint32_t lanes;
+    std::uint32_t warp_chains;
   };
 
   Pass by_columns(const std::string& kernel) const;

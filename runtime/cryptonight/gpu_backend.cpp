@@ -23,14 +23,15 @@ class GpuBackend final : public Backend {
     // Memory is taken only as batches need it, so that a small job leaves the card to others.
     if (!batch_ || batch_->capacity() < inputs.size()) {
       batch_.emplace(variant_, where_, inputs.size());
+      staging_.resize(inputs.size());
     }
-    std::vector<Registers<Block>> registers(inputs.size());
+    const std::span registers = std::span(staging_).first(inputs.size());
     for_each(inputs.size(), [&](std::size_t i) { registers[i] = registers_of(inputs[i]); });
     batch_->write(registers);
     batch_->fill(count);
     batch_->mix(count);
     batch_->fold(count);
-    registers = batch_->read();
+    batch_->read(registers);
     std::vector<Digest> digests(inputs.size());
     for_each(inputs.size(),
              [&](std::size_t i) { digests[i] = digest_of(inputs[i], registers[i]); });
@@ -52,6 +53,7 @@ class GpuBackend final : public Backend {
   int threads_;
   std::size_t batch_size_;
   std::optional<DeviceBatch> batch_;
+  std::vector<Registers<Block>> staging_;  ///< kept, since fresh pages cost more than the copy
 };
 
 }  // namespace

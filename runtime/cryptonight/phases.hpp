@@ -62,8 +62,9 @@ LIMBSMITH_FORMULA void fold(const Core& core, const Block (&keys)[kRounds], Bloc
 
 /// Each iteration makes two dependent read-modify-writes, possibly of the same block.
 /// `pad` has `blocks` blocks, a power of two, behind load(index) and store(index, block).
+/// Each store is to the index last loaded.
 template <class Core, class Block, class Pad>
-LIMBSMITH_FORMULA void mix(const Core& core, Registers<Block>& registers, const Pad& pad,
+LIMBSMITH_FORMULA void mix(const Core& core, Registers<Block>& registers, Pad& pad,
                            std::uint32_t blocks, Steps iterations) {
   const auto index_of = [&](const Block& x) { return core.low_word(x) / 16 & (blocks - 1); };
   Block a = registers.a;

@@ -87,6 +87,12 @@ class CudaDevice final : public Device {
     check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copy memory");
   }
 
+  void prefer_fetch_size(std::size_t bytes) override {
+    select();
+    const cudaError_t status = cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, bytes);
+    if (status != cudaErrorUnsupportedLimit) check(status, "set the size of L2's fetches");
+  }
+
   Kernel load(const Image& image, const std::string& name, std::size_t shared_bytes) override {
     select();
     cudaKernel_t handle = nullptr;

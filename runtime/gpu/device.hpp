@@ -55,6 +55,8 @@ class Device {
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
   /// In either direction.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// Asks L2 to fetch 32, 64 or 128 bytes at a miss, in this process. A device may ignore it.
+  virtual void prefer_fetch_size(std::size_t /*bytes*/) {}
 
   /// The kernel's launch bounds give its block's size.
   virtual Kernel load(const Image& image, const std::string& name, std::size_t shared_bytes) = 0;
