@@ -16,7 +16,7 @@ Demand demand_of(const Settings& settings, std::size_t hashes, int threads) {
   // A GPU takes far longer over one hash than a core does, but does thousands in that time.
   constexpr double kGpuIterationSeconds = 1.3e-6;
   constexpr std::size_t kUncrowdedHashes = 8192;
-  const double cpu_iteration_seconds = best_aes_unit() == AesUnit::kInstructions ? 25e-9 : 60e-9;
+  const double cpu_iteration_seconds = best_aes_unit() == AesUnit::kInstructions ? 40e-9 : 100e-9;
   const auto iterations_in_turn = [&](std::size_t at_once) {
     const std::size_t turns = divide_up(hashes, std::min(at_once, settings.most_pads()));
     return static_cast<double>(turns) * settings.variant.iterations;

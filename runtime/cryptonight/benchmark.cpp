@@ -74,15 +74,17 @@ double memory_ceiling(const Variant& variant, Placement where, std::size_t hashe
 }
 
 /// The median of full batches, which leaves out the first one's wait for memory.
-double hash_rate(Backend& backend, Monitor& monitor, Random& random) {
+double hash_rate(Backend& backend, const Processors& processors, Random& random) {
   const std::size_t hashes = backend.batch_size();
+  Monitor& monitor = processors.monitor();
   monitor.begin("benchmark", static_cast<double>(kTimedBatches * hashes), "hashes");
+  std::vector<State> states(hashes);
   std::array<double, kTimedBatches> rates{};
   for (double& rate : rates) {
     const auto inputs = random_items<std::array<std::uint8_t, kInputBytes>>(hashes, random);
     const Stopwatch stopwatch;
-    std::vector<State> states(hashes);
-    std::ranges::transform(inputs, states.begin(), absorbed);
+    parallel_for(processors.threads(), hashes,
+                 [&](std::size_t i) { states[i] = absorbed(inputs[i]); });
     backend.hash(states, [&](double done) { monitor.advance(done); });
     rate = static_cast<double>(hashes) / stopwatch.seconds();
   }
@@ -98,7 +100,7 @@ Report measure(const Settings& settings, Processors& processors, Random& random)
   {
     const auto backend = make_backend(settings, where, processors.threads());
     report.batch = backend->batch_size();
-    report.hashes = hash_rate(*backend, processors.monitor(), random);
+    report.hashes = hash_rate(*backend, processors, random);
   }  // its memory is free again for the ceiling
   if (where.device == nullptr) {
     report.device = "cpu";

@@ -39,13 +39,13 @@ constexpr auto kPairMap = [] {
 /// Together, the three shuffles make two neighbouring pairs trade their second nibbles, and send
 /// one pair to each half.
 template <std::size_t Size>
-constexpr Pairs<Size> after_round(const Pairs<Size>& x, const Pairs<Size>& choices) {
+constexpr Pairs<Size> after_round(Pairs<Size> x, const Pairs<Size>& choices) {
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < Size; ++i) x[i] = kPairMap[choices[i]][x[i]];
   Pairs<Size> next{};
-  for (std::size_t i = 0; i < Size; i += 2) {
-    const unsigned left = kPairMap[choices[i]][x[i]];
-    const unsigned right = kPairMap[choices[i + 1]][x[i + 1]];
-    next[i / 2] = (left & 0xF0) | (right & 0x0F);
-    next[(Size + i) / 2] = (right & 0xF0) | (left & 0x0F);
+  for (std::size_t i = 0; i < Size / 2; ++i) {
+    next[i] = (x[2 * i] & 0xF0) | (x[2 * i + 1] & 0x0F);
+    next[Size / 2 + i] = (x[2 * i + 1] & 0xF0) | (x[2 * i] & 0x0F);
   }
   return next;
 }

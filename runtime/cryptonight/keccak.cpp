@@ -36,28 +36,34 @@ void add_bytes(State& state, std::size_t offset, Bytes bytes) {
   for (const std::uint8_t byte : bytes) *target++ ^= byte;
 }
 
+/// It finishes a row at a time, so that few lanes are live, and is unrolled so that every index
+/// and turn is a constant.
+void apply_round(State& __restrict to, const State& __restrict from, std::uint64_t constant) {
+  std::array<std::uint64_t, 5> parity{};
+#pragma GCC unroll 25
+  for (int i = 0; i < 25; ++i) parity[i % 5] ^= from[i];
+#pragma GCC unroll 5
+  for (int y = 0; y < 5; ++y) {
+    std::array<std::uint64_t, 5> row{};
+#pragma GCC unroll 5
+    for (int x = 0; x < 5; ++x) {
+      const int column = (x + 3 * y) % 5;  // lane (x, y) comes from (column, x)
+      const std::uint64_t theta = parity[(column + 4) % 5] ^ std::rotl(parity[(column + 1) % 5], 1);
+      row[x] = std::rotl(from[column + 5 * x] ^ theta, kTurns[column + 5 * x]);
+    }
+#pragma GCC unroll 5
+    for (int x = 0; x < 5; ++x) to[x + 5 * y] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
+  }
+  to[0] ^= constant;
+}
+
 }  // namespace
 
-// The loops are unrolled so that every index and turn is a constant.
 void permute(State& state) {
-  for (const std::uint64_t constant : kRoundConstants) {
-    std::array<std::uint64_t, 5> parity{};
-#pragma GCC unroll 25
-    for (int i = 0; i < 25; ++i) parity[i % 5] ^= state[i];
-    State moved{};
-#pragma GCC unroll 25
-    for (int i = 0; i < 25; ++i) {
-      const int x = i % 5;
-      const int y = i / 5;
-      const std::uint64_t theta = parity[(x + 4) % 5] ^ std::rotl(parity[(x + 1) % 5], 1);
-      moved[y + 5 * ((2 * x + 3 * y) % 5)] = std::rotl(state[i] ^ theta, kTurns[i]);
-    }
-#pragma GCC unroll 25
-    for (int i = 0; i < 25; ++i) {
-      const int row = i - i % 5;
-      state[i] = moved[i] ^ (~moved[row + (i + 1) % 5] & moved[row + (i + 2) % 5]);
-    }
-    state[0] ^= constant;
+  State other{};
+  for (std::size_t i = 0; i < kRoundConstants.size(); i += 2) {
+    apply_round(other, state, kRoundConstants[i]);
+    apply_round(state, other, kRoundConstants[i + 1]);
   }
 }
 
