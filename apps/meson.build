@@ -28,6 +28,7 @@ apps = [
     kwargs: installed_app,
   ),
 ]
+subdir('cryptonight')
 
 benchmarks = []
 foreach words : widths
