@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <csignal>
 #include <new>
 
 #include "common/signals.hpp"
@@ -99,8 +98,7 @@ std::string product_name() { return "Limbsmith " LIMBSMITH_VERSION; }
 
 int run(const std::string& program, int argc, char** argv,
         const std::function<int(const Arguments&, Console&)>& body) {
-  constexpr int kSignalStatus = 128;
-  std::signal(SIGXFSZ, SIG_IGN);  // a file's size limit then fails a write, as a full disk does
+  handle_signals();
   Console console(program);
   try {
     const int status = body({argv + 1, argv + argc}, console);

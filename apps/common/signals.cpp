@@ -1,31 +1,39 @@
 #include "common/signals.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <csignal>
 
 namespace limbsmith::app {
 namespace {
 
-constexpr std::array kSignals{SIGINT, SIGTERM};
+/// Far more than a save takes. One operation on a huge number can take longer, and cannot stop.
+constexpr unsigned kGraceSeconds = 20;
 
+std::atomic<int> deferrals = 0;
 std::atomic<int> received = 0;
-static_assert(std::atomic<int>::is_always_lock_free, "a signal handler writes it");
+static_assert(std::atomic<int>::is_always_lock_free, "a signal handler uses them");
+
+void on_stop(int signal) {
+  const int earlier = received.exchange(signal);
+  // A repeated SIGTERM is no impatience: `timeout` sends it to the process and to its group.
+  const bool impatient = earlier == SIGINT && signal == SIGINT;
+  if (impatient || (earlier == 0 && deferrals == 0)) _exit(kSignalStatus + signal);
+  if (earlier == 0) alarm(kGraceSeconds);
+}
 
 }  // namespace
 
-DeferredSignals::DeferredSignals() {
-  struct sigaction action {};
-  action.sa_handler = [](int signal) { received = signal; };
-  for (std::size_t i = 0; i < kSignals.size(); ++i) {
-    // A second Ctrl-C is someone who will not wait; `timeout` and Slurm repeat SIGTERM at once.
-    action.sa_flags = static_cast<int>(SA_RESTART | (kSignals[i] == SIGINT ? SA_RESETHAND : 0));
-    sigaction(kSignals[i], &action, &earlier_[i]);
-  }
+void handle_signals() {
+  std::signal(SIGINT, on_stop);
+  std::signal(SIGTERM, on_stop);
+  std::signal(SIGALRM, [](int /*signal*/) { _exit(kSignalStatus + received); });
+  std::signal(SIGXFSZ, SIG_IGN);  // a file's size limit then fails a write, as a full disk does
 }
 
-DeferredSignals::~DeferredSignals() {
-  if (received != 0) return;  // the program is on its way out, and has yet to say what it has
-  for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &earlier_[i], nullptr);
-}
+DeferredSignals::DeferredSignals() { ++deferrals; }
+DeferredSignals::~DeferredSignals() { --deferrals; }
 
 int deferred_signal() { return received; }
 

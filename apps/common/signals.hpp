@@ -1,21 +1,21 @@
 #pragma once
 
-#include <array>
-#include <csignal>
-
 namespace limbsmith::app {
 
+/// An exit status is this plus the number of the signal that ended the program.
+inline constexpr int kSignalStatus = 128;
+
+/// From now on, SIGINT and SIGTERM end the program at once, unless they are deferred.
+void handle_signals();
+
 /// While one exists, a first SIGINT or SIGTERM only asks the work to stop, so that it can save.
-/// At any other time there is nothing to save, and those signals end the program at once.
+/// A second Ctrl-C still ends the program, as does work that has not stopped after some seconds.
 class DeferredSignals {
  public:
   DeferredSignals();
   ~DeferredSignals();
   DeferredSignals(const DeferredSignals&) = delete;
   DeferredSignals& operator=(const DeferredSignals&) = delete;
-
- private:
-  std::array<struct sigaction, 2> earlier_{};
 };
 
 /// The signal that asked for a stop, or 0.

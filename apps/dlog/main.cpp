@@ -28,8 +28,8 @@ class DlogApp {
   void run() {
     if (options_.jsonl) return solve_rows(*options_.jsonl);
     if (options_.make_group.empty()) return solve_one();
-    console_.print(dlog::write_group(
-        dlog::random_smooth_group(options_.make_group[0], options_.make_group[1], random_)));
+    console_.print(dlog::write_group(dlog::random_smooth_group(
+        options_.make_group[0], options_.make_group[1], random_, console_)));
   }
 
  private:
@@ -65,7 +65,8 @@ class DlogApp {
   }
 
   dlog::Solution solve(const dlog::Instance& instance) {
-    const DeferredSignals deferred;
+    std::optional<DeferredSignals> deferred;
+    if (state_) deferred.emplace();
     return dlog::solve(instance, settings_, processors_, random_);
   }
 

@@ -70,21 +70,23 @@ class EcmApp {
   int run_curves() {
     const auto input = open_input(options_.input);
     ecm::Stage1 stage1(options_.plan, processors_, random_);
-    if (options_.save) save_.emplace(*options_.save);
+    std::optional<OutputFile> save;
+    if (options_.save) save.emplace(*options_.save);
     int status = 0;
     for_each_item(NumberReader(*input), console_, [&](const InputNumber& number) {
-      if (const int found = run_curves_on(number, stage1)) status = found;
+      if (const int found = run_curves_on(number, stage1, save)) status = found;
     });
     return status;
   }
 
-  int run_curves_on(const InputNumber& number, ecm::Stage1& stage1) {
+  int run_curves_on(const InputNumber& number, ecm::Stage1& stage1,
+                    std::optional<OutputFile>& save) {
     const DeferredSignals deferred;
     std::optional<Transcript> transcript;
     if (!options_.json && !options_.quiet) {
       transcript.emplace(console_, number, options_.plan.b1, options_.b2);
     }
-    Recorder recorder(transcript, save_, options_.plan.b1);
+    Recorder recorder(transcript, save, options_.plan.b1);
     ecm::Stage1Result result{{{}, number.value}};
     finally([&] { stage1.run(result, recorder); },
             [&] {
@@ -103,7 +105,6 @@ class EcmApp {
   Console& console_;
   Processors processors_;
   Random random_;
-  std::optional<OutputFile> save_;
 };
 
 }  // namespace

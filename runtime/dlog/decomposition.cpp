@@ -44,18 +44,10 @@ class Decomposer {
     for (const auto* factors : {&hints.order_factors, &hints.modulus_factors}) {
       for (const Integer& factor : *factors) workshop_.learn(as_perfect_power(factor).base);
     }
-    const Integer listed = product(hints.order_factors);
-    if (!order_ && NTL::IsOne(power_mod(equation.base, listed, equation.modulus))) order_ = listed;
-    if (!order_) unconfirmed_ = hints.order_factors;
   }
 
   Decomposition run() {
     for (const Power& piece : split_modulus()) add_piece(piece);
-    if (!result_.obstacle && !unconfirmed_.empty()) {
-      throw Refused(
-          "{} is given as a factor of the order, but the group's order has no such factor",
-          unconfirmed_[0]);
-    }
     for (auto& [prime, subgroup] : subgroups_) result_.subgroups.push_back(std::move(subgroup));
     return std::move(result_);
   }
@@ -97,8 +89,6 @@ class Decomposer {
       workshop_.learn(piece.base);
       multiple = NTL::GCD(multiple, equation.modulus / piece.base * (piece.base - 1));
     }
-    std::erase_if(unconfirmed_,
-                  [&](const Integer& factor) { return NTL::GCD(factor, multiple) > 1; });
     require_order_to_divide(equation, multiple);
 
     const auto [primes, unknown] = factor_order(equation, multiple);
@@ -136,7 +126,6 @@ class Decomposer {
   const Equation& equation_;
   std::optional<Integer> order_;
   Workshop& workshop_;
-  std::vector<Integer> unconfirmed_;  // hinted factors that no piece's order has shown yet
   std::map<Integer, Subgroup> subgroups_;
   Decomposition result_;
 };
@@ -158,11 +147,6 @@ Equation Equation::substituted(const Integer& first, const Integer& stride) cons
 
 Decomposition decompose(const Equation& equation, const Hints& hints, Workshop& workshop) {
   return Decomposer(equation, hints, workshop).run();
-}
-
-void check_order_hint(const Equation& equation, const Hints& hints) {
-  if (!hints.order || NTL::IsOne(power_mod(equation.base, *hints.order, equation.modulus))) return;
-  throw Refused("the given order is wrong: the base to that power is not 1");
 }
 
 }  // namespace limbsmith::dlog

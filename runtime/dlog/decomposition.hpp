@@ -57,10 +57,7 @@ struct Decomposition {
   std::optional<Obstacle> obstacle;
 };
 
-/// Throws Refused for a wrong hint, and Unsolvable if the target's order rules a solution out.
+/// Takes checked hints. Throws Unsolvable if the target's order rules a solution out.
 Decomposition decompose(const Equation& equation, const Hints& hints, Workshop& workshop);
-
-/// Throws Refused if the hints give an order, and that is no multiple of the base's.
-void check_order_hint(const Equation& equation, const Hints& hints);
 
 }  // namespace limbsmith::dlog

@@ -39,7 +39,7 @@ struct Solution {
   double steps = 0;
 };
 
-inline constexpr long kMostModulusBits = 1 << 16;
+inline constexpr long kMostModulusBits = 1 << 14;
 
 /// Throws Refused unless the instance is well formed and its hints agree with each other.
 void validate(const Instance& instance);

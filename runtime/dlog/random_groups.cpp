@@ -13,7 +13,8 @@ constexpr long kMostBits = 8192;
 constexpr long kFewestSmoothBits = 8;
 
 /// Fixes all but two of the primes of p - 1, and redraws those until p is prime.
-SmoothGroup::Prime random_smooth_prime(long bits, long smooth_bits, Random& random) {
+SmoothGroup::Prime random_smooth_prime(long bits, long smooth_bits, Random& random,
+                                       Monitor& monitor) {
   const Integer high = NTL::power2_ZZ(bits);
   const Integer low = NTL::SqrRoot(high * high / 2) + 1;  // so that pq has all its bits
   for (;;) {
@@ -24,6 +25,7 @@ SmoothGroup::Prime random_smooth_prime(long bits, long smooth_bits, Random& rand
     }
     const long room = NTL::NumBits(high / multiple);
     for (long attempt = 0; attempt < bits * std::min(smooth_bits, bits); ++attempt) {
+      monitor.advance(1);
       const Integer other = room > smooth_bits ? random_prime(room / 2 + 1, random) : Integer(1);
       const Integer step = multiple * other;
       const Integer last = (low + random_below(high - low, random)) / step;
@@ -40,16 +42,17 @@ SmoothGroup::Prime random_smooth_prime(long bits, long smooth_bits, Random& rand
 
 }  // namespace
 
-SmoothGroup random_smooth_group(long bits, long smooth_bits, Random& random) {
+SmoothGroup random_smooth_group(long bits, long smooth_bits, Random& random, Monitor& monitor) {
   if (bits < kFewestBits || bits > kMostBits) {
     throw Error("a group's modulus must have from {} to {} bits", kFewestBits, kMostBits);
   }
   if (smooth_bits < kFewestSmoothBits || smooth_bits > kMostBits) {
     throw Error("a group's primes must have from {} to {} bits", kFewestSmoothBits, kMostBits);
   }
-  const SmoothGroup::Prime p = random_smooth_prime(bits / 2, smooth_bits, random);
+  monitor.begin("looking for p and q", 0, "candidates");
+  const SmoothGroup::Prime p = random_smooth_prime(bits / 2, smooth_bits, random, monitor);
   for (;;) {
-    SmoothGroup::Prime q = random_smooth_prime(bits - bits / 2, smooth_bits, random);
+    SmoothGroup::Prime q = random_smooth_prime(bits - bits / 2, smooth_bits, random, monitor);
     if (q.value != p.value) return {{p, std::move(q)}};
   }
 }

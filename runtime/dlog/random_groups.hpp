@@ -3,12 +3,13 @@
 #include "dlog/smooth_group.hpp"
 #include "dlog/walks/question.hpp"
 #include "numbers/integer.hpp"
+#include "support/monitor.hpp"
 
 namespace limbsmith::dlog {
 
 /// N has exactly `bits` bits, and the primes of p - 1 and q - 1 have at most `smooth_bits`: all but
 /// two of each have exactly that many. Throws Error for sizes out of range.
-SmoothGroup random_smooth_group(long bits, long smooth_bits, Random& random);
+SmoothGroup random_smooth_group(long bits, long smooth_bits, Random& random, Monitor& monitor);
 
 /// A subgroup of prime order modulo a prime.
 struct PrimeSubgroup {

@@ -4,6 +4,7 @@
 
 #include "dlog/baby_giant.hpp"
 #include "dlog/decomposition.hpp"
+#include "dlog/hints.hpp"
 #include "dlog/pohlig_hellman.hpp"
 #include "dlog/walks/costs.hpp"
 
@@ -54,10 +55,9 @@ class IntervalSolver {
     // The rest of the order is unknown. If it is within the width, there may be several solutions.
     const Integer odd_part = equation_.modulus >> NTL::NumTwos(equation_.modulus);
     const Equation rest = equation_.substituted(first, known.modulus).reduced(odd_part);
-    const Question order_test = question(Question::Kind::kOrder, rest, width);
     const Question kangaroos = question(Question::Kind::kKangaroo, rest, width);
-    workshop_.budget(std::array{order_test, kangaroos});
-    if (const auto multiple = workshop_.answer(std::array{order_test})[0].value) {
+    workshop_.budget(std::array{question(Question::Kind::kOrder, rest, width), kangaroos});
+    if (const auto multiple = order_within(rest, width)) {
       return solve_with_order(hints, *multiple * known.modulus);
     }
     return conclude(workshop_.answer(std::array{kangaroos})[0].value, known, first);
@@ -93,6 +93,26 @@ class IntervalSolver {
     const int threads = workshop_.processors().threads();
     workshop_.limit_patience(
         WalkCosts(equation_.modulus, false, threads).seconds(whole.expected_steps()));
+  }
+
+  /// A multiple of the base's order, if that is at most `width`. A search is blind to groups far
+  /// smaller than it expects, since they may have no distinguished point; so the bound rises.
+  std::optional<Integer> order_within(const Equation& equation, const Integer& width) {
+    constexpr long kGrowth = 64;
+    const auto& [modulus, base, target] = equation;
+    if (const auto x =
+            baby_giant(modulus, base, NTL::InvMod(base, modulus), kMostBabyGiantCandidates)) {
+      return *x + 1;
+    }
+    std::vector<Integer> bounds;
+    for (Integer bound = width; bound > kMostBabyGiantCandidates; bound /= kGrowth) {
+      bounds.insert(bounds.begin(), bound);
+    }
+    for (const Integer& bound : bounds) {
+      const Question test = question(Question::Kind::kOrder, equation, bound);
+      if (auto multiple = workshop_.answer(std::array{test})[0].value) return multiple;
+    }
+    return std::nullopt;
   }
 
   Integer solve_with_order(Hints hints, const Integer& order) {
@@ -143,12 +163,21 @@ struct Tail {
   long length = 0;
 };
 
+/// A short look for an answer just above `low`, which no group is too hard for.
+std::optional<Integer> nearby_solution(const Equation& equation, const Integer& low) {
+  constexpr long kAlwaysEasyBits = 64;
+  const long candidates = NTL::NumBits(equation.modulus) > kAlwaysEasyBits ? 1L << 22 : 1;
+  const auto [modulus, base, target] = equation.substituted(low, Integer(1));
+  const auto offset = baby_giant(modulus, base, target, candidates);
+  return offset ? std::optional(low + *offset) : std::nullopt;
+}
+
 Integer least_solution(const Instance& instance, Workshop& workshop) {
   const Integer& n = instance.modulus;
   const Equation whole{n, instance.base % n, instance.target % n};
   const Tail tail(n, whole.base);
   const Equation units = whole.reduced(tail.unit_part);
-  if (units.modulus > 1) check_order_hint(units, instance.hints);
+  const Hints hints = checked_hints(instance, units);
 
   const auto& interval = instance.interval;
   const auto within = [&](const Integer& x) {
@@ -172,9 +201,10 @@ Integer least_solution(const Instance& instance, Workshop& workshop) {
         "the target shares the factor {} with the modulus, and no power of the base does",
         NTL::GCD(units.target, units.modulus));
   }
-  if (units.modulus == 1 || units.holds_for(low)) return low;
-  if (!interval) return solve_unbounded(units, low, instance.hints, workshop);
-  return IntervalSolver(units, {low, interval->high}, workshop).solve(instance.hints);
+  if (units.modulus == 1) return low;
+  if (const auto x = nearby_solution(units, low)) return within(*x);
+  if (!interval) return solve_unbounded(units, low, hints, workshop);
+  return IntervalSolver(units, {low, interval->high}, workshop).solve(hints);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ class OutputFile {
  public:
   /// Throws if the file exists: nothing that a user has is overwritten.
   explicit OutputFile(std::filesystem::path path);
+  /// A failure that leaves the file empty removes it, so that it does not block the next try.
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -19,6 +20,7 @@ class OutputFile {
 
  private:
   std::filesystem::path path_;
+  bool created_ = false;
   int descriptor_;
   off_t size_ = 0;
 };

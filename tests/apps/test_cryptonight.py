@@ -21,7 +21,7 @@ TEST_HEX = TEST_TEXT.hex()
 
 @pytest.fixture
 def cn(app):
-    return app("cryptonight/limbsmith-cryptonight")
+    return app("limbsmith-cryptonight")
 
 
 def errors(result):

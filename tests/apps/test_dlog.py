@@ -115,7 +115,7 @@ def test_good_rows_run_around_bad_ones(dlog):
         ([*M61, "--target", 2, "--memory", "1k"], "at least 64KiB"),
         ([*M61, "--target", 2, "--group", "g"], "--modulus cannot be used with --group"),
         (["--modulus", 0, "--base", 1, "--target", 1], "must be positive"),
-        (["--modulus", "2^70000", "--base", 3, "--target", 1], "the limit is 65536"),
+        (["--modulus", "2^70000", "--base", 3, "--target", 1], "the limit is 16384"),
         (["--group", "/absent", "--base", 1, "--target", 1], "cannot read /absent"),
         (["--make-group", 8, 8], "from 32 to 8192 bits"),
         (["--make-group", 64, 2], "from 8 to 8192 bits"),
@@ -136,6 +136,17 @@ def test_force_starts_a_refused_search_and_says_how_long_it_is(dlog):
         assert any("needs about 2^50 steps" in line for line in process.stderr)
         process.terminate()
         assert process.wait() == 143
+
+
+def test_a_signal_ends_work_that_has_nothing_to_save(dlog):
+    with dlog.start("--jsonl", "-") as process:
+        process.stdin.write('{"modulus": 7, "base": 3, "target": 2}\n')
+        process.stdin.write('{"modulus": "2^16383", "base": 5, "target": "7^8+4"}\n')
+        process.stdin.flush()
+        assert '"answer":"2"' in process.stdout.readline()
+        process.terminate()
+        assert process.wait() == 143
+        assert process.stdout.read() == ""
 
 
 def saved_blocks(path, kind):

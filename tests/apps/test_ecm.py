@@ -135,6 +135,12 @@ def test_an_existing_save_file_is_kept(ecm, tmp_path):
     assert "already exists" in result.stderr
 
 
+def test_a_failed_run_leaves_no_empty_save_file(ecm, tmp_path):
+    result = ecm("-save", tmp_path / "save", "-sigma", "3:4294967295", "-c", 5, 100, stdin=M101)
+    assert "largest sigma" in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_full_disk_leaves_whole_lines(ecm, tmp_path):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))

@@ -25,7 +25,7 @@ Demand WalkCosts::demand(const Integer& modulus, double steps, int threads) {
 
 /// Deeper tables grow fast, and miss the cache too often to gain much.
 int WalkCosts::fastest_depth() const {
-  if (!on_gpu_) return words_ <= 8 ? 6 : 8;
+  if (!on_gpu_) return words_ <= 32 ? 6 : 8;
   return words_ <= 12 ? 6 : words_ <= 16 ? 8 : 12;
 }
 

@@ -8,8 +8,8 @@
 namespace limbsmith::dlog {
 
 double Question::expected_steps() const {
-  constexpr std::array kStepsToARoot{1.37, 2.3,
-                                     7.5};  // the last is for a search that finds nothing
+  // By kind. The last is for a search that finds nothing, as it usually does.
+  constexpr std::array kStepsToARoot{1.37, 2.3, 9.0};
   const Integer& size = kind == Kind::kRho ? *order : width;
   return kStepsToARoot.at(static_cast<std::size_t>(kind)) * std::exp(NTL::log(size) / 2);
 }

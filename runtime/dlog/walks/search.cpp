@@ -75,7 +75,9 @@ Integer Search::recomputed(const StoredPoint& point) const {
 
 void Search::give_up_if_hopeless() {
   const double tail = std::ldexp(plan_.design().rarity(), table_.thinning());
-  const double chance = plan_.miss_chance(steps_, tail);
+  // Steps in a cycle prove nothing, and they yield no new points.
+  const double steps = std::min(steps_, static_cast<double>(table_.points().size()) * tail);
+  const double chance = plan_.miss_chance(steps, tail);
   if (!outcome_ && chance <= kMissChance) outcome_ = {std::nullopt, chance, steps_};
 }
 

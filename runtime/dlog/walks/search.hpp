@@ -13,8 +13,8 @@ namespace limbsmith::dlog {
 /// One question's collision search: its plan, the points so far, and what they have shown.
 class Search {
  public:
-  /// A search gives up once a miss is this unlikely.
-  static constexpr double kMissChance = 1e-9;
+  /// A search gives up once a miss is this unlikely, which keeps twenty of them within 1e-9.
+  static constexpr double kMissChance = 5e-11;
 
   /// Goes on from `state` if that has the question, and else starts with `design`.
   /// `state` may be null.

@@ -138,7 +138,7 @@ TEST(EitherBackendSolver, AnIntervalGivesItsLeastAnswerWhenTheOrderIsUnknown) {
   if (!serves("rho", 11)) GTEST_SKIP() << "no kernel is wide enough";
   const Interval interval{evaluate("10^30"), evaluate("10^30+2^34")};
   const Integer x = interval.high - 77;
-  for (const long order_bits : {29, 70}) {
+  for (const long order_bits : {24, 27, 29, 33, 70}) {
     const TwinSubgroups twins(order_bits);
     Instance instance = twins.instance(x, x);
     instance.interval = interval;
@@ -146,7 +146,23 @@ TEST(EitherBackendSolver, AnIntervalGivesItsLeastAnswerWhenTheOrderIsUnknown) {
   }
   Instance beyond = TwinSubgroups(70).instance(x + 78, x + 78);
   beyond.interval = interval;
-  EXPECT_FALSE(solution_of(beyond).answer);
+  const Solution none = solution_of(beyond);
+  EXPECT_FALSE(none.answer);
+  EXPECT_LE(none.miss_chance, 1e-9);
+}
+
+TEST(EitherBackendSolver, ATinyOrderIsNotMistakenForALargeOne) {
+  const Interval interval{Integer(0), NTL::power2_ZZ(36)};
+  const Integer n = evaluate("(2^127-1)*(2^107-1)");
+  const Solution none = solution_of({n, Integer(2), Integer(3), interval});
+  EXPECT_FALSE(none.answer);
+  EXPECT_EQ(none.miss_chance, 0);
+  EXPECT_EQ(solution_of({n, Integer(-1), Integer(-1), interval}).answer, 1);
+}
+
+TEST(Solver, ASmallAnswerIsFoundInAHopelessGroup) {
+  EXPECT_EQ(solution_of(with_answer(evaluate("2^255-19"), Integer(2), Integer(4000000))).answer,
+            4000000);
 }
 
 TEST(Solver, HopelessInstancesAreRefusedWithAnEstimate) {
@@ -161,7 +177,7 @@ TEST(Solver, HopelessInstancesAreRefusedWithAnEstimate) {
     EXPECT_CONTAINS(refusal, "--force");
   }
   const std::string refusal = failure_of([&] {
-    solution_of(with_answer(evaluate("(2^521-1)*(2^607-1)"), Integer(3), Integer(99)),
+    solution_of(with_answer(evaluate("(2^521-1)*(2^607-1)"), Integer(3), evaluate("3^99")),
                 {.factoring_patience_seconds = 0.1});
   });
   EXPECT_CONTAINS(refusal, "the modulus has a composite factor of 1128 bits");
@@ -179,19 +195,21 @@ TEST(Solver, HintsAreChecked) {
   };
   EXPECT_EQ(failure({Integer(300), list({4, 5}), list({101})}), "");
   EXPECT_EQ(failure({{}, list({2, 5})}), "");
+  EXPECT_EQ(failure({{}, list({25})}), "");
+  EXPECT_CONTAINS(failure({{}, list({512})}), "wrong or incomplete");
   EXPECT_CONTAINS(failure({Integer(50)}), "order is wrong");
   EXPECT_CONTAINS(failure({Integer(0)}), "must be positive");
   EXPECT_CONTAINS(failure({Integer(100), list({10})}), "no prime or prime power");
   EXPECT_CONTAINS(failure({Integer(100), list({3})}), "3 does not divide the order");
   EXPECT_CONTAINS(failure({Integer(100), list({2, 2, 2})}), "as often as it is given");
-  EXPECT_CONTAINS(failure({{}, list({2, 7})}), "7 is given as a factor of the order");
+  EXPECT_CONTAINS(failure({{}, list({2, 7})}), "wrong or incomplete");
   EXPECT_CONTAINS(failure({{}, {}, list({7})}), "7 does not divide the modulus");
 }
 
 TEST(SmoothGroup, RandomOnesHaveTheirSizesAndReadBack) {
   Random random(4);
   for (const auto& [bits, smooth] : {std::pair{32, 8}, {33, 40}, {64, 31}, {255, 8}, {512, 55}}) {
-    const SmoothGroup group = random_smooth_group(bits, smooth, random);
+    const SmoothGroup group = random_smooth_group(bits, smooth, random, processors().monitor());
     EXPECT_EQ(NTL::NumBits(group.modulus()), bits);
     for (const auto& [prime, factors] : group.primes) {
       EXPECT_EQ(2 * product(factors) + 1, prime);

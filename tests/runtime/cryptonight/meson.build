@@ -1,1 +1,0 @@
-test_sources += files('cryptonight_test.cpp')
