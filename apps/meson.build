@@ -1,40 +1,45 @@
 json = dependency('nlohmann_json', include_type: 'system')
+quick_to_compile = ['optimization=1']  # the work is done in the runtime
 
-app_support = declare_dependency(
-  include_directories: '.',
-  dependencies: [runtime, json],
-  link_with: static_library('app_support',
-    'bench/bench_app.cpp',
-    'common/command_line.cpp',
-    'common/console.cpp',
-    'common/input_file.cpp',
-    'common/signals.cpp',
-    dependencies: [runtime, json, dependency('CLI11', include_type: 'system')],
-    cpp_args: '-DLIMBSMITH_VERSION="@0@"'.format(meson.project_version()),
-  ),
+# Everything but the mains is in one library, so that one precompiled header serves it all.
+app_parts = static_library('app_parts',
+  'bench/bench_app.cpp',
+  'common/command_line.cpp',
+  'common/console.cpp',
+  'common/input_file.cpp',
+  'common/signals.cpp',
+  'cryptonight/input_queue.cpp',
+  'cryptonight/inputs.cpp',
+  'cryptonight/options.cpp',
+  'cryptonight/output.cpp',
+  'dlog/options.cpp',
+  'dlog/rows.cpp',
+  'ecm/options.cpp',
+  'ecm/summary.cpp',
+  'ecm/transcript.cpp',
+  dependencies: [runtime, json, dependency('CLI11', include_type: 'system')],
+  cpp_args: '-DLIMBSMITH_VERSION="@0@"'.format(meson.project_version()),
+  cpp_pch: 'pch/app_libraries.hpp',
+  override_options: quick_to_compile,
 )
-installed_app = {
-  'dependencies': app_support,
+app = {
+  'dependencies': runtime,
+  'link_with': app_parts,
+  'override_options': quick_to_compile,
   'install': true,
   'install_rpath': get_option('prefix') / get_option('libdir'),
 }
 
-apps = [
-  executable('limbsmith-dlog', 'dlog/main.cpp', 'dlog/options.cpp', 'dlog/rows.cpp',
-    kwargs: installed_app,
-  ),
-  executable('limbsmith-ecm',
-    'ecm/main.cpp', 'ecm/options.cpp', 'ecm/summary.cpp', 'ecm/transcript.cpp',
-    kwargs: installed_app,
-  ),
-]
-subdir('cryptonight')
+apps = []
+foreach job : ['cryptonight', 'dlog', 'ecm']
+  apps += executable('limbsmith-' + job, job / 'main.cpp', kwargs: app)
+endforeach
 
 benchmarks = []
 foreach words : widths
   benchmarks += executable('limbsmith-bench-' + words, 'bench/main.cpp',
     cpp_args: '-DLIMBSMITH_WORDS=' + words,
-    kwargs: installed_app,
+    kwargs: app,
   )
 endforeach
 

@@ -11,8 +11,24 @@ runtime_sources = files(
   'bench/benchmark.cpp',
   'bench/field_operations.cpp',
   'bench/walks.cpp',
+  'cryptonight/aes.cpp',
+  'cryptonight/backend.cpp',
+  'cryptonight/benchmark.cpp',
+  'cryptonight/blake.cpp',
+  'cryptonight/cpu_backend.cpp',
+  'cryptonight/device_batch.cpp',
+  'cryptonight/ends.cpp',
+  'cryptonight/gpu_backend.cpp',
+  'cryptonight/groestl.cpp',
+  'cryptonight/hasher.cpp',
+  'cryptonight/hex_reader.cpp',
+  'cryptonight/jh.cpp',
+  'cryptonight/keccak.cpp',
+  'cryptonight/skein.cpp',
+  'cryptonight/spot_check.cpp',
   'dlog/baby_giant.cpp',
   'dlog/decomposition.cpp',
+  'dlog/hints.cpp',
   'dlog/instance.cpp',
   'dlog/pohlig_hellman.cpp',
   'dlog/random_groups.cpp',
@@ -58,7 +74,6 @@ runtime_sources = files(
   'support/parallel.cpp',
   'support/quantities.cpp',
 )
-subdir('cryptonight')
 
 if has_cuda
   # nvcc knows where its headers and libraries are, even behind a link or a wrapper script.
@@ -95,13 +110,16 @@ runtime = declare_dependency(
   dependencies: public_dependencies,
   link_with: shared_library('limbsmith', runtime_sources,
     dependencies: public_dependencies + private_dependencies,
+    cpp_pch: 'pch/libraries.hpp',
     cpp_args: '-fno-semantic-interposition',
     install: true,
   ),
 )
 
 # `limbsmith inspect` compiles kernels, which include these.
-install_data('dlog/walks/walk.hpp', 'ecm/ladder.hpp', 'support/formula.hpp',
+install_data(
+  'cryptonight/launch_shape.hpp', 'cryptonight/phases.hpp', 'dlog/walks/walk.hpp',
+  'ecm/ladder.hpp', 'support/formula.hpp',
   install_dir: package_folder / 'formulas',
   preserve_path: true,
 )

@@ -41,8 +41,7 @@ if has_cuda
   no_spills = ['-Xptxas=-warn-spills,-warn-lmem-usage,-Werror']
 
   # A kernel has a name and a template, and may have nvcc options, a width and a header.
-  kernels = []
-  subdir('cryptonight')
+  kernels = [{'name': 'cryptonight', 'template': 'cryptonight/kernels.cu', 'options': no_spills}]
   foreach words : widths
     header = custom_target(
       output: f'arithmetic_@words@.cuh',

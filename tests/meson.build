@@ -4,6 +4,7 @@ if not gtest.found()
 endif
 
 test_sources = files(
+  'runtime/cryptonight/cryptonight_test.cpp',
   'runtime/dlog/solver_test.cpp',
   'runtime/dlog/walks_test.cpp',
   'runtime/ecm/factoring_test.cpp',
@@ -15,12 +16,12 @@ test_sources = files(
   'runtime/input/reader_test.cpp',
   'runtime/numbers/numbers_test.cpp',
 )
-subdir('runtime/cryptonight')
 
 runtime_tests = executable('runtime_tests', test_sources,
   dependencies: [runtime, gtest, json],
   include_directories: 'runtime',
   cpp_args: '-DLIMBSMITH_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
+  cpp_pch: 'pch/test_libraries.hpp',
   override_options: ['optimization=0'],
   build_by_default: false,
 )

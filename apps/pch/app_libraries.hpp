@@ -1,0 +1,3 @@
+#include <nlohmann/json.hpp>
+
+#include "pch/libraries.hpp"

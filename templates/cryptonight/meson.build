@@ -1,1 +1,0 @@
-kernels += {'name': 'cryptonight', 'template': 'cryptonight/kernels.cu', 'options': no_spills}
