@@ -4,6 +4,7 @@
 #include "ecm/backend.hpp"
 #include "ecm/ladder.hpp"
 #include "numbers/cpu_field.hpp"
+#include "numbers/narrow_field.hpp"
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 
 constexpr double kSliceSeconds = 0.05;
 
+template <class Field>
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const Integer& n, const Scalar& scalar, int threads)
@@ -41,10 +43,10 @@ class CpuBackend final : public Backend {
   }
 
  private:
-  using CpuLadder = Ladder<CpuField, WordConstant, BasePointTwo>;
+  using CpuLadder = Ladder<Field, WordConstant, BasePointTwo>;
 
-  CpuLadder::State climb(std::uint32_t sigma, const StepCounter& count) const {
-    CpuField field = field_;
+  typename CpuLadder::State climb(std::uint32_t sigma, const StepCounter& count) const {
+    Field field = field_;
     auto state = CpuLadder::start(field, {});
     for (std::uint64_t top = scalar_.bits; top > 0;) {
       const std::uint64_t steps = std::min(top, slice_steps_);
@@ -55,7 +57,7 @@ class CpuBackend final : public Backend {
     return state;
   }
 
-  CpuField field_;
+  Field field_;
   const Scalar& scalar_;
   int threads_;
   std::uint64_t slice_steps_;
@@ -64,7 +66,16 @@ class CpuBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> make_cpu_backend(const Integer& n, const Scalar& scalar, int threads) {
-  return std::make_unique<CpuBackend>(n, scalar, threads);
+  switch (n.size()) {
+    case 1:
+      return std::make_unique<CpuBackend<NarrowField<1>>>(n, scalar, threads);
+    case 2:
+      return std::make_unique<CpuBackend<NarrowField<2>>>(n, scalar, threads);
+    case 3:
+      return std::make_unique<CpuBackend<NarrowField<3>>>(n, scalar, threads);
+    default:
+      return std::make_unique<CpuBackend<CpuField>>(n, scalar, threads);
+  }
 }
 
 }  // namespace limbsmith::ecm

@@ -2,6 +2,7 @@
 #include "harness.hpp"
 #include "numbers/cpu_field.hpp"
 #include "numbers/factors.hpp"
+#include "numbers/narrow_field.hpp"
 #include "support/quantities.hpp"
 
 namespace limbsmith::test {
@@ -40,6 +41,44 @@ TEST(CpuField, AgreesWithPlainArithmetic) {
   }
 }
 
+template <std::size_t Limbs>
+void compare_with_cpu_field(const Integer& n, Random& random) {
+  const NarrowField<Limbs> narrow(n);
+  CpuField general(n);
+  const auto operands = edge_operands(n, n, random);
+  const auto results = [](auto& field, const Integer& a, const Integer& b) {
+    auto x = field.zero();
+    auto y = field.zero();
+    std::ranges::copy(limbs_of(a), x.begin());
+    std::ranges::copy(limbs_of(b), y.begin());
+    std::array r{x, x, x, x, x};
+    field.mul(r[0], r[0], y);
+    field.sqr(r[1], r[1]);
+    field.add(r[2], r[2], y);
+    field.sub(r[3], r[3], y);
+    field.mul_word(r[4], r[4], static_cast<std::uint32_t>(y[0]));
+    std::vector<mp_limb_t> limbs;
+    for (const auto& value : r) limbs.insert(limbs.end(), value.begin(), value.end());
+    return limbs;
+  };
+  for (const Integer& a : operands) {
+    for (const Integer& b : operands) {
+      ASSERT_EQ(results(narrow, a, b), results(general, a, b)) << n << ' ' << a << ' ' << b;
+    }
+  }
+}
+
+TEST(NarrowField, AgreesWithCpuField) {
+  Random random(1);
+  for (const long bits : {32, 64, 65, 128, 130, 192}) {
+    for (const Integer& n : edge_moduli(bits, random)) {
+      if (n.size() == 1) compare_with_cpu_field<1>(n, random);
+      if (n.size() == 2) compare_with_cpu_field<2>(n, random);
+      if (n.size() == 3) compare_with_cpu_field<3>(n, random);
+    }
+  }
+}
+
 TEST(CpuField, RefusesAnEvenModulus) {
   EXPECT_CONTAINS(failure_of([] { CpuField{Integer(10)}; }), "odd modulus");
 }
@@ -74,9 +113,9 @@ TEST(Factors, PerfectPowersGiveTheirSmallestRoot) {
 }
 
 TEST(Factors, OverlappingDivisorsSplitIntoCoprimePowers) {
-  const std::array divisors{Integer(3 * 5 * 5), Integer(5 * 7)};
+  const std::array divisors{Integer(3L * 5 * 5), Integer(5L * 7)};
   const std::vector<Power> expected{
-      {Integer(3), 2}, {Integer(5), 3}, {Integer(7), 1}, {Integer(11 * 13), 2}};
+      {Integer(3), 2}, {Integer(5), 3}, {Integer(7), 1}, {Integer(11L * 13), 2}};
   EXPECT_EQ(split_coprime(Integer(9L * 125 * 7 * 143 * 143), divisors), expected);
 }
 
