@@ -32,7 +32,7 @@ def units() -> dict[str, list[Path]]:
     listing = subprocess.check_output(["git", "ls-files", "*.cpp"], cwd=ROOT, text=True)
     groups = defaultdict(list)
     for path in map(Path, listing.splitlines()):
-        name = "tests" if path.parts[0] == "tests" else "_".join(path.parts[:2])
+        name = "_".join(path.parent.parts[: 3 if path.parts[0] == "tests" else 2])
         groups[path.stem if path.stem == "no_device" else name].append(ROOT / path)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 

@@ -14,7 +14,7 @@ template <std::size_t Size>
 using Pairs = std::array<std::uint8_t, Size>;
 using Grouped = Pairs<128>;
 
-constexpr std::size_t kBlockBytes = 64;
+constexpr std::size_t kHalfStateBytes = 64;
 
 constexpr unsigned s_box(unsigned which, unsigned nibble) {
   return (which ? 0x3C6D5719F204BAE8 : 0x904BDC3F1A26758E) >> (60 - 4 * nibble) & 15;
@@ -87,10 +87,10 @@ Grouped compressed(Grouped state, const Grouped& block) {
 Digest jh_256(Bytes message) {
   // The state begins with the bytes 01 00: its bit 7, the top bit of pair 7.
   static const Grouped start = compressed({0, 0, 0, 0, 0, 0, 0, 0x80}, {});
-  const std::size_t count = divide_up(message.size(), kBlockBytes) + 1;
-  const auto blocks = padded(message, count * kBlockBytes, 8 * message.size());
+  const std::size_t count = divide_up(message.size(), kHalfStateBytes) + 1;
+  const auto blocks = padded(message, count * kHalfStateBytes, 8 * message.size());
   Grouped state = start;
-  for (std::size_t at = 0; at < blocks.size(); at += kBlockBytes) {
+  for (std::size_t at = 0; at < blocks.size(); at += kHalfStateBytes) {
     state = compressed(state, grouped(Bytes(blocks).subspan(at)));
   }
   Digest digest{};

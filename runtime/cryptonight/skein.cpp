@@ -5,7 +5,7 @@
 namespace limbsmith::cryptonight {
 namespace {
 
-using Words = std::array<std::uint64_t, 8>;
+using EightWords = std::array<std::uint64_t, 8>;
 
 enum class Purpose : std::uint64_t { kConfiguration = 4, kMessage = 48, kOutput = 63 };
 
@@ -13,11 +13,12 @@ constexpr std::size_t kThreefishRounds = 72;
 constexpr std::uint64_t kKeyParity = 0x1BD11BDAA9FC1A22;
 constexpr std::uint64_t kFirstBlock = std::uint64_t{1} << 62;
 constexpr std::uint64_t kLastBlock = std::uint64_t{1} << 63;
-constexpr int kTurns[8][4] = {{46, 36, 19, 37}, {33, 27, 14, 42}, {17, 49, 36, 39},
-                              {44, 9, 54, 56},  {39, 30, 34, 24}, {13, 50, 10, 17},
-                              {25, 29, 39, 43}, {8, 35, 56, 22}};
+constexpr int kMixTurns[8][4] = {{46, 36, 19, 37}, {33, 27, 14, 42}, {17, 49, 36, 39},
+                                 {44, 9, 54, 56},  {39, 30, 34, 24}, {13, 50, 10, 17},
+                                 {25, 29, 39, 43}, {8, 35, 56, 22}};
 
-Words threefish(const Words& key, std::uint64_t position, std::uint64_t flags, Words x) {
+EightWords threefish(const EightWords& key, std::uint64_t position, std::uint64_t flags,
+                     EightWords x) {
   std::array<std::uint64_t, 9> keys{};
   std::ranges::copy(key, keys.begin());
   keys.back() = kKeyParity;
@@ -34,7 +35,7 @@ Words threefish(const Words& key, std::uint64_t position, std::uint64_t flags, W
     if (round % 4 == 0) add_subkey(round / 4);
     for (std::size_t pair = 0; pair < 4; ++pair) {
       x[2 * pair] += x[2 * pair + 1];
-      x[2 * pair + 1] = std::rotl(x[2 * pair + 1], kTurns[round % 8][pair]) ^ x[2 * pair];
+      x[2 * pair + 1] = std::rotl(x[2 * pair + 1], kMixTurns[round % 8][pair]) ^ x[2 * pair];
     }
     x = {x[2], x[1], x[4], x[7], x[6], x[5], x[0], x[3]};
   }
@@ -43,13 +44,13 @@ Words threefish(const Words& key, std::uint64_t position, std::uint64_t flags, W
 }
 
 /// Skein's "unique block iteration". Even empty data makes one block.
-Words chained(Words chain, Bytes data, Purpose purpose) {
+EightWords chained(EightWords chain, Bytes data, Purpose purpose) {
   std::size_t done = 0;
   do {
-    const Bytes piece = data.subspan(done, std::min(sizeof(Words), data.size() - done));
-    std::array<std::uint8_t, sizeof(Words)> bytes{};
+    const Bytes piece = data.subspan(done, std::min(sizeof(EightWords), data.size() - done));
+    std::array<std::uint8_t, sizeof(EightWords)> bytes{};
     std::ranges::copy(piece, bytes.begin());
-    const auto block = std::bit_cast<Words>(bytes);
+    const auto block = std::bit_cast<EightWords>(bytes);
     std::uint64_t flags = static_cast<std::uint64_t>(purpose) << 56 | (done == 0 ? kFirstBlock : 0);
     done += piece.size();
     if (done == data.size()) flags |= kLastBlock;
@@ -64,8 +65,8 @@ Words chained(Words chain, Bytes data, Purpose purpose) {
 Digest skein_512_256(Bytes message) {
   // The schema, its version, and the result's 256 bits.
   constexpr std::array<std::uint8_t, 32> kConfiguration{'S', 'H', 'A', '3', 1, 0, 0, 0, 0, 1};
-  static const Words start = chained({}, kConfiguration, Purpose::kConfiguration);
-  const Words chain = chained(start, message, Purpose::kMessage);
+  static const EightWords start = chained({}, kConfiguration, Purpose::kConfiguration);
+  const EightWords chain = chained(start, message, Purpose::kMessage);
   return read_at<Digest>(bytes_of(chained(chain, bytes_of(std::uint64_t{0}), Purpose::kOutput)), 0);
 }
 

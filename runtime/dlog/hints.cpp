@@ -18,7 +18,7 @@ std::optional<Integer> totient(const Instance& instance) {
 
 Integer order_from_factors(const Instance& instance, const Equation& units) {
   constexpr long kMostRepeats = 64;
-  const Integer listed = product(instance.hints.order_factors);
+  Integer listed = product(instance.hints.order_factors);
   Integer power = power_mod(units.base, listed, units.modulus);
   if (NTL::IsOne(power)) return listed;
   if (const auto count = totient(instance); count && NTL::divide(*count, listed)) return *count;

@@ -1,6 +1,7 @@
 #include "dlog/solver.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "dlog/baby_giant.hpp"
 #include "dlog/decomposition.hpp"
@@ -30,8 +31,8 @@ Integer solve_unbounded(const Equation& equation, const Integer& low, const Hint
 /// primes that are cheaper than the interval itself, and one search covers those that remain.
 class IntervalSolver {
  public:
-  IntervalSolver(const Equation& equation, const Interval& interval, Workshop& workshop)
-      : equation_(equation), interval_(interval), workshop_(workshop) {}
+  IntervalSolver(const Equation& equation, Interval interval, Workshop& workshop)
+      : equation_(equation), interval_(std::move(interval)), workshop_(workshop) {}
 
   Integer solve(const Hints& hints) {
     if (const Integer width = interval_.high - interval_.low; width < kMostBabyGiantCandidates) {
@@ -41,7 +42,7 @@ class IntervalSolver {
     const auto [subgroups, obstacle] = decompose(equation_, hints, workshop_);
     const auto [cheap, costly] = divide_by_cost(subgroups);
     const Congruence known = pohlig_hellman(cheap, workshop_);
-    const Integer first = known.first_from(interval_.low);
+    Integer first = known.first_from(interval_.low);
     if (first > interval_.high) throw Unsolvable("{}", kNotInInterval);
     const Integer width = (interval_.high - first) / known.modulus;
 
@@ -118,7 +119,7 @@ class IntervalSolver {
   Integer solve_with_order(Hints hints, const Integer& order) {
     hints.order = order;
     workshop_.restore_patience();
-    const Integer x = solve_unbounded(equation_, interval_.low, hints, workshop_);
+    Integer x = solve_unbounded(equation_, interval_.low, hints, workshop_);
     if (x > interval_.high) throw Unsolvable("{}", kNotInInterval);
     return x;
   }
@@ -155,7 +156,7 @@ class IntervalSolver {
 /// The modulus has a part whose primes all divide the base. From the exponent `tail` on, powers are
 /// zero modulo that part, and only the other part tells them apart.
 struct Tail {
-  Tail(const Integer& modulus, const Integer& base) : unit_part(modulus) {
+  Tail(Integer modulus, const Integer& base) : unit_part(std::move(modulus)) {
     for (Integer common; (common = NTL::GCD(unit_part, base)) != 1; ++length) unit_part /= common;
   }
 

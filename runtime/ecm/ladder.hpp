@@ -87,7 +87,7 @@ class Ladder {
       LIMBSMITH_UNROLL_IF(Field::kInlinedProducts >= 4, 2)
       for (int i = 0; i < 2; ++i) field.mul(products[i], factors[i], products[i]);
       LIMBSMITH_UNROLL_IF(Field::kInlinedProducts >= 4, 2)
-      for (int i = 0; i < 2; ++i) field.sqr(squares[i], squares[i]);
+      for (int i = 0; i < 2; ++i) field.sqr(squares[i], squares[i]);  // NOLINT(*-loop-convert)
     }
   }
 
