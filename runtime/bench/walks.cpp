@@ -60,8 +60,8 @@ CollisionStatistics measure_collisions(int words, std::size_t count, Processors&
   std::vector<Question> questions(count);
   std::ranges::generate(questions, [&] { return group.random_question(random); });
 
-  // These keep the steps after the collision near 1% of all.
-  SearchSettings settings;
+  // These keep the steps after the collision near 2% of all.
+  SearchSettings settings{.shortest_launch_seconds = 0};
   settings.walks = on_gpu ? 4 * kWalksToAGroup : kWalksToAGroup;
   settings.rarity =
       std::max(2.0, questions[0].expected_steps() / 100 / static_cast<double>(*settings.walks));

@@ -26,7 +26,7 @@ def test_json_has_every_rate(app, device, widths):
 
 def test_collisions_come_within_one_and_a_half_roots(app, device, widths):
     program = app(f"limbsmith-bench-{widths[0]}")
-    (report,) = program.json("--device", device, "--collisions", 800, "--seed", 1)
+    (report,) = program.json("--device", device, "--collisions", 800, "--seed", 1, "--threads", 2)
     assert report["standard_error"] < 0.03
     assert 1.25 < report["mean"] <= 1.5
 

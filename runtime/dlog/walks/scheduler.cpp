@@ -191,7 +191,6 @@ class Scheduler {
   /// A launch is short beside every running search, and should fill at most half of the buffer.
   int next_rounds() const {
     constexpr double kLaunchesToASearch = 64;
-    constexpr double kShortestShare = 0.005;  // of a full launch; below it, the gaps would count
     const auto full = static_cast<double>(pacer_.steps());
     double rounds = full;
     double points_a_round = 0;
@@ -200,7 +199,8 @@ class Scheduler {
       rounds = std::min(rounds, running.expected_steps / steps_a_round / kLaunchesToASearch);
       points_a_round += steps_a_round / running.search.plan().design().rarity();
     }
-    rounds = std::min(std::max(rounds, kShortestShare * full),
+    const double fewest = full * settings_.shortest_launch_seconds / gpu::Pacer::kLaunchSeconds;
+    rounds = std::min(std::max(rounds, fewest),
                       static_cast<double>(settings_.buffer_points) / 2 / points_a_round);
     return static_cast<int>(std::clamp<double>(rounds, 1, kMostRounds));
   }

@@ -15,6 +15,8 @@ struct SearchSettings {
   std::size_t memory = std::size_t{1} << 30;  ///< for all tables of distinguished points
   State* state = nullptr;
   std::size_t buffer_points = 1 << 17;
+  /// Below this, the gaps between launches would count. At 0, no count of steps follows the clock.
+  double shortest_launch_seconds = 5e-4;
 
   // Tests and benchmarks may fix what is otherwise derived from the costs.
   std::optional<int> depth{};

@@ -210,14 +210,15 @@ TEST(EitherBackendSearch, OrdersBeyond92BitsAndKangaroosAtBothEnds) {
 
 /// The bound is checked where misses are common enough to count, on the hardest answer.
 TEST(Search, KangaroosMissLessOftenThanTheBoundSays) {
-  constexpr int kTrials = 300;
+  constexpr int kTrials = 600;
   constexpr double kBound = 0.1;
   Random random(7);
   const PrimeSubgroup group = random_prime_subgroup(64, 50, random);
   const Question question{
       Question::Kind::kKangaroo, group.modulus, group.generator, Integer(1), group.order,
-      NTL::power2_ZZ(28)};
-  const SearchSettings settings{.walks = kWalksToAGroup, .rarity = 16};
+      NTL::power2_ZZ(26)};
+  const SearchSettings settings{
+      .shortest_launch_seconds = 0, .walks = kWalksToAGroup, .rarity = 16};
   const Plan plan(question, {0, *settings.walks, kTagsToAChoice / 16});
   int late = 0;
   for (int i = 0; i < kTrials; ++i) {
