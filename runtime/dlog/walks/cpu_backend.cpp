@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -83,7 +84,8 @@ class CpuBackend final : public Backend {
 
   void start(std::span<const Label> labels) override {
     const int bits = count_bits(labels);
-    parallel_for(threads_, labels.size(), [&](std::size_t index) {
+    const double products = static_cast<double>(labels.size()) * (kLabelBits + kMultipliers * bits);
+    parallel_for(threads_for(products), labels.size(), [&](std::size_t index) {
       const Label& label = labels_[labels[index].slot] = labels[index];
       if (label.search == Label::kIdle) return;
       WalkField field = field_;
@@ -96,7 +98,8 @@ class CpuBackend final : public Backend {
     Harvest harvest{words(), {}, std::vector<std::uint64_t>(size_.searches)};
     std::mutex mutex;
     const WalkField::Buffer buffer{harvest, mutex, size_.buffer_points};
-    parallel_for(threads_, labels_.size(), [&](std::size_t slot) {
+    const double products = static_cast<double>(labels_.size()) * rounds;
+    parallel_for(threads_for(products), labels_.size(), [&](std::size_t slot) {
       if (labels_[slot].search == Label::kIdle) return;
       WalkField field = field_;
       auto x = points_[slot];  // a copy, which shares no cache line with another thread's
@@ -115,6 +118,14 @@ class CpuBackend final : public Backend {
 
  private:
   using CpuWalk = Walk<WalkField>;
+
+  /// No more threads than the work repays starting.
+  int threads_for(double products) const {
+    constexpr double kLeastSecondsEach = 1e-4;
+    const long bits = static_cast<long>(words()) * kWordBits;
+    const double shares = products * CpuField::estimate_mul_seconds(bits) / kLeastSecondsEach;
+    return static_cast<int>(std::clamp<double>(shares, 1, threads_));
+  }
 
   CpuWalk::FieldTables tables_of(const Label& label) const {
     const TableData& data = tables_.at(label.search);
