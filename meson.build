@@ -4,6 +4,12 @@ project('limbsmith', 'cpp',
   default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=3'],
 )
 
+fmt = dependency('fmt')
+if fmt.version().version_compare('<10')
+  # GCC 13 reports an overrun, which cannot happen, in that version's formatting of floats.
+  add_project_arguments('-Wno-array-bounds', '-Wno-stringop-overflow', language: 'cpp')
+endif
+
 subdir('generator')
 subdir('templates')
 subdir('runtime')

@@ -2,7 +2,7 @@ compiler = meson.get_compiler('cpp')
 public_dependencies = [
   compiler.find_library('ntl', has_headers: 'NTL/ZZ.h'),
   dependency('gmp', version: '>=6.2'),
-  dependency('fmt'),
+  fmt,
   dependency('threads'),
 ]
 private_dependencies = [dependency('gmpxx'), dependency('primesieve'), dependency('sqlite3')]

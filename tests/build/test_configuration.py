@@ -20,22 +20,22 @@ class Tree:
             copy = shutil.copytree if (ROOT / part).is_dir() else shutil.copy
             copy(ROOT / part, self.source / part)
 
-    def run(self, *command, status=0):
+    def run(self, *command, fails=False):
         result = subprocess.run(
             command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
-        assert result.returncode == status, result.stdout
+        assert bool(result.returncode) == fails, result.stdout
         return result.stdout
 
-    def setup(self, *options, status=0):
+    def setup(self, *options, fails=False):
         command = ["meson", "setup", self.build, self.source, "-Dtests=disabled", *options]
-        return self.run(*command, status=status)
+        return self.run(*command, fails=fails)
 
     def configure(self, option):
         self.run("meson", "configure", self.build, option)
 
-    def ninja(self, *arguments, status=0):
-        return self.run("ninja", "-C", self.build, *arguments, status=status)
+    def ninja(self, *arguments, fails=False):
+        return self.run("ninja", "-C", self.build, *arguments, fails=fails)
 
     def compiled_images(self, target="runtime/image_table.cpp"):
         return set(re.findall(r"-o templates/(\w+)\.fatbin", self.ninja("-v", target)))
@@ -53,7 +53,7 @@ def tree(tmp_path):
 
 @pytest.mark.parametrize(("words", "bad"), [("0", "0"), ("8,abc", "abc"), ("49", "49"), ("", "")])
 def test_a_bad_width_stops_configuration(tree, words, bad):
-    assert f"from 1 to 48, not '{bad}'" in tree.setup(f"-Dwords={words}", status=1)
+    assert f"from 1 to 48, not '{bad}'" in tree.setup(f"-Dwords={words}", fails=True)
 
 
 def test_only_what_changed_is_compiled(tree, nvcc):
@@ -84,13 +84,15 @@ def test_every_architecture_compiles_and_others_are_refused(tree, nvcc):
     assert re.findall(r"sm_(\d+)", targets.read_text()) == ["86"]
 
     tree.configure("-Dcuda_arch=70")
-    assert "'70' is no list of GPU architectures" in tree.ninja("templates/ecm_3.fatbin", status=1)
+    assert "'70' is no list of GPU architectures" in tree.ninja(
+        "templates/ecm_3.fatbin", fails=True
+    )
 
 
 def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):
     tree.edit("templates/field/routines.cu.j2", "(kBlockThreads)", "(kBlockThreads, 8)")
     tree.setup("-Dwords=12", "-Dcuda_arch=90")
-    log = tree.ninja("templates/routines_12.fatbin", status=1)
+    log = tree.ninja("templates/routines_12.fatbin", fails=True)
     assert re.search(r"spilled to local memory in function '?mont_mul", log)
 
 
