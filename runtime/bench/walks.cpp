@@ -12,8 +12,7 @@
 
 namespace limbsmith::bench {
 
-double walk_rate(const Integer& n, Placement where, int threads, Random& random,
-                 std::optional<int> depth) {
+double walk_rate(const Integer& n, Placement where, int threads, Random& random) {
   using namespace dlog;
   constexpr int kRarityBits = 20;
   constexpr long kOrderBits = 80;  // no collision is awaited, so only the exponents' size matters
@@ -25,8 +24,7 @@ double walk_rate(const Integer& n, Placement where, int threads, Random& random,
                    .target = random_below(n, random),
                    .order = random_odd(kOrderBits, random)},
                   {random(), walks, kTagsToAChoice >> kRarityBits});
-  const Multisets multisets(
-      depth.value_or(WalkCosts(n, where.device != nullptr, threads).fastest_depth()));
+  const Multisets multisets(WalkCosts(n, where.device != nullptr, threads).fastest_depth());
   const auto backend =
       make_backend(n, multisets, {walks, 1, SearchSettings().buffer_points}, where, threads);
   backend->add_search(0, {plan, multisets, backend->words()});

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 #include "gpu/processors.hpp"
 #include "numbers/integer.hpp"
@@ -10,8 +9,7 @@ namespace limbsmith::bench {
 
 /// Steps a second of the solver's walk modulo n, with exponents tracked and one point in 2^20
 /// collected. Throws WrongResult unless sampled points are where their exponents say.
-double walk_rate(const Integer& n, Placement where, int threads, Random& random,
-                 std::optional<int> depth = {});
+double walk_rate(const Integer& n, Placement where, int threads, Random& random);
 
 struct CollisionStatistics {
   long order_bits = 0;

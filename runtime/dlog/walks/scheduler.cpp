@@ -45,8 +45,7 @@ class Scheduler {
         where_(forecast(questions, processors).where),
         costs_(questions[0].modulus, where_.device != nullptr, threads_),
         capacity_(walks_to_fill(where_, threads_)),
-        multisets_(settings.depth.value_or(
-            costs_.depth(total_steps(questions) / static_cast<double>(questions.size())))),
+        multisets_(costs_.depth(total_steps(questions) / static_cast<double>(questions.size()))),
         slots_(slots_needed(), random),
         backend_(make_backend(questions[0].modulus, multisets_,
                               {slots_.size(), questions.size(), settings.buffer_points}, where_,

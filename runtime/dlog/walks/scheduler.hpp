@@ -19,7 +19,6 @@ struct SearchSettings {
   double shortest_launch_seconds = 5e-4;
 
   // Tests and benchmarks may fix what is otherwise derived from the costs.
-  std::optional<int> depth{};
   std::optional<std::size_t> walks{};  ///< to a search, in whole groups
   std::optional<double> rarity{};
 };
