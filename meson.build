@@ -18,5 +18,6 @@ subdir('tests')
 
 summary({
   'widths, in words': ', '.join(widths),
+  'strategy': get_option('strategy'),
   'GPU back end': has_cuda,
 })

@@ -1,4 +1,4 @@
-# Defines `limbsmith`, the generator's command, and `widths` with each one's `field_shapes`.
+# Defines `limbsmith`, the generator's command, `widths`, and the `planned_images` for them.
 
 # Meson's own Python comes first, since a distribution's packages install into that one.
 python = import('python').find_installation(modules: ['jinja2'], required: false)
@@ -16,22 +16,28 @@ launcher = configure_file(
 )
 limbsmith = [python, launcher]
 
-requested = ','.join(get_option('words'))
-listing = run_command(limbsmith, '_fields', '--words=' + requested, check: false)
+listing = run_command(limbsmith, '_fields', '--words=' + ','.join(get_option('words')),
+                      '--strategy=' + get_option('strategy'), check: false)
 if listing.returncode() != 0
-  error('-Dwords:', listing.stderr().strip().replace('limbsmith: ', ''))
+  error('-Dwords or -Dstrategy:', listing.stderr().strip().replace('limbsmith: ', ''))
 endif
 widths = []
-field_shapes = {}
+planned_images = []
 foreach line : listing.stdout().strip().split('\n')
-  items = line.split()
-  if items.length() == 1
-    max_words = items[0]
-  else
-    widths += items[0]
-    field_shapes += {items[0]: items}
-  endif
+  attributes = {}
+  foreach item : line.split()
+    if item.contains('=')
+      attributes += {item.split('=')[0]: item.split('=')[1]}
+    elif is_variable('max_words')
+      widths += item
+    else
+      max_words = item
+    endif
+  endforeach
+  planned_images += attributes == {} ? [] : [attributes]
 endforeach
+# Meson configures again when a file that it has read changes.
+import('fs').read('limbsmith/measurements.csv')
 
 package_parent = get_option('prefix') / get_option('datadir') / 'limbsmith'
 package_folder = package_parent / 'limbsmith'

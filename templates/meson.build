@@ -40,39 +40,49 @@ if has_cuda
   ]
   no_spills = ['-Xptxas=-warn-spills,-warn-lmem-usage,-Werror']
 
-  # A kernel has a name and a template, and may have nvcc options, a width and a header.
+  # The templates in field/, under the measured workload that each is most like.
+  field_kernels = {'mul': ['routines'], 'ecm': ['ecm'], 'rho': ['rho']}
+
   kernels = [{'name': 'cryptonight', 'template': 'cryptonight/kernels.cu', 'options': no_spills}]
-  foreach words : widths
-    header = custom_target(
-      output: f'arithmetic_@words@.cuh',
-      depfile: f'arithmetic_@words@.d',
-      command: [render, '--words', words, 'arithmetic/header.cuh'],
-    )
-    field = {'words': words, 'header': header}
-    kernels += [
-      field + {'name': 'routines', 'template': 'field/routines.cu', 'options': no_spills},
-      field + {'name': 'ecm', 'template': 'field/ecm.cu'},
-      field + {'name': 'rho', 'template': 'field/rho.cu'},
-    ]
+  headers = {}
+  foreach image : planned_images
+    stem = image['stem']
+    field = ['--words', image['words'], '--strategy', image['name']]
+    if stem not in headers
+      headers += {stem: custom_target(
+        output: f'arithmetic_@stem@.cuh',
+        depfile: f'arithmetic_@stem@.d',
+        command: [render, field, 'arithmetic/header.cuh'],
+      )}
+    endif
+    foreach name : field_kernels[image['workload']]
+      kernels += {
+        'name': name,
+        'suffix': '_' + stem,
+        'template': f'field/@name@.cu',
+        'field': [field, '--newest', image['newest']],
+        'header': headers[stem],
+        'options': name == 'routines' and image['may_spill'] == 'False' ? no_spills : [],
+        'initializer': image['initializer'],
+      }
+    endforeach
   endforeach
 
   foreach kernel : kernels
-    words = kernel.get('words', '')
-    stem = words == '' ? kernel['name'] : kernel['name'] + '_' + words
+    stem = kernel['name'] + kernel.get('suffix', '')
     source = custom_target(
       output: stem + '.cu',
       depfile: stem + '.cu.d',
-      command: [render, '--words=' + words, kernel['template']],
+      command: [render, kernel.get('field', []), kernel['template']],
     )
     images += custom_target(
       input: [source, kernel.get('header', [])],
       output: stem + '.fatbin',
       depfile: stem + '.fatbin.d',
-      command: [compile, kernel.get('options', [])],
+      command: [compile, kernel['options']],
     )
-    shape = field_shapes.get(words, ['0', '', '1', ''])
-    image_entries += 'IMAGE(limbsmith_@0@, "@1@", "@2@", @3@, "@4@", @5@, "@6@")'.format(
-      stem, images[-1].full_path(), kernel['name'], shape[0], shape[1], shape[2], shape[3])
+    image_entries += 'IMAGE(limbsmith_@0@, "@1@", "@2@", @3@)'.format(
+      stem, images[-1].full_path(), kernel['name'], kernel.get('initializer', '{},{}'))
   endforeach
 endif
 

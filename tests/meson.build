@@ -9,6 +9,7 @@ test_sources = files(
   'runtime/dlog/walks_test.cpp',
   'runtime/ecm/factoring_test.cpp',
   'runtime/ecm/stage1_test.cpp',
+  'runtime/gpu/ladders_test.cpp',
   'runtime/gpu/processors_test.cpp',
   'runtime/gpu/routines_test.cpp',
   'runtime/harness.cpp',

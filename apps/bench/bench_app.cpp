@@ -28,26 +28,35 @@ std::string as_json(const bench::Report& report, int threads) {
     object["gmp_rates"][rate.key] = rate.gmp_per_second;
     object["shares"][rate.key] =
         report.ceiling ? Json(share_of_ceiling(rate, *report.ceiling)) : Json();
+    object["strategies"][rate.key] = report.ceiling ? Json(rate.strategy) : Json();
+    object["candidates"][rate.key] = Json::object();
+    for (const bench::Candidate& candidate : rate.candidates) {
+      object["candidates"][rate.key][candidate.strategy] = candidate.per_second;
+    }
   }
   return object.dump() + "\n";
 }
 
 std::string as_table(const bench::Report& report, int threads) {
-  constexpr auto kRow = "{:<26}{:>12}{:>12}{:>12}{:>10}\n";
+  constexpr auto kRow = "{:<26}{:<12}{:>10}{:>12}{:>12}{:>10}\n";
   std::string text = fmt::format("{} words ({} bits) on {}", report.words, kWordBits * report.words,
                                  report.ceiling ? "the " + report.device : "the CPU");
   if (report.ceiling) {
     text +=
         fmt::format(", whose ceiling is {} wide multiplies a second", with_prefix(*report.ceiling));
   }
-  text += "\n\n" + fmt::format(kRow, "", "a second", "of ceiling", "GMP", "to GMP");
+  text += "\n\n" + fmt::format(kRow, "", "strategy", "a second", "of ceiling", "GMP", "to GMP");
   for (const bench::Rate& rate : report.rates) {
     const std::string share =
         report.ceiling ? fmt::format("{:.0f}%", 100 * share_of_ceiling(rate, *report.ceiling))
                        : "-";
-    text += fmt::format(kRow, rate.description, with_prefix(rate.per_second), share,
-                        with_prefix(rate.gmp_per_second),
+    text += fmt::format(kRow, rate.description, report.ceiling ? rate.strategy : "-",
+                        with_prefix(rate.per_second), share, with_prefix(rate.gmp_per_second),
                         fmt::format("{:.0f}x", rate.per_second / rate.gmp_per_second));
+    for (const auto& [strategy, per_second] : rate.candidates) {
+      if (strategy == rate.strategy) continue;
+      text += fmt::format("{:<26}{:<12}{:>10}\n", "", strategy, with_prefix(per_second));
+    }
   }
   return text + fmt::format("\nGMP ran on {} CPU thread{}. Every run was checked against it.\n",
                             threads, threads == 1 ? "" : "s");

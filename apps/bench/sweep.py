@@ -3,16 +3,15 @@
 import argparse
 import json
 import math
-import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 import jinja2
-
-START, END = "<!-- sweep -->\n", "<!-- end of sweep -->\n"
+import peers
 
 
 class Report(TypedDict):
@@ -23,6 +22,7 @@ class Report(TypedDict):
     rates: dict[str, float]
     gmp_rates: dict[str, float]
     shares: dict[str, float | None]
+    strategies: dict[str, str | None]
 
 
 class Row(NamedTuple):
@@ -39,8 +39,10 @@ ROWS = [
     Row("sqr", "Square, lazy", "G", "#009e73"),
     Row("sqr_reduced", "Square, fully reduced", "G"),
     Row("ecm", "ECM ladder steps", "M", "#d55e00"),
+    Row("ecm_2048", "The same, 2,048 curves", "M"),
     Row("rho", "Rho walk steps", "G", "#cc79a7"),
 ]
+CHOSEN_FOR = ("mul", "ecm", "ecm_2048", "rho")
 UNITS = {"G": 1e9, "M": 1e6}
 
 
@@ -48,18 +50,26 @@ def figure(value: float) -> str:
     return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
-def table(reports: Sequence[Report]) -> str:
-    def line(label: str, cell: Callable[[Report], str]) -> str:
-        return f"| {label} | {' | '.join(map(cell, reports))} |\n"
+def markdown(reports: Sequence[Report], columns: Mapping[str, Callable[[Report], str]]) -> str:
+    """A row for each width."""
+    lines = [["Words (bits)", *columns], ["---", *["---:"] * len(columns)]]
+    for report in reports:
+        width = f"{report['words']} ({32 * report['words']})"
+        lines.append([width, *(cell(report) for cell in columns.values())])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
-    def rates(row: Row) -> str:
-        def cell(report: Report) -> str:
-            share = report["shares"][row.key]
-            rate = figure(report["rates"][row.key] / UNITS[row.unit])
-            return f"{rate} ({share:.0%})" if share else rate
 
-        return line(f"{row.label}, {row.unit}/s", cell)
+def rate_cell(row: Row, report: Report) -> str:
+    share = report["shares"][row.key]
+    rate = figure(report["rates"][row.key] / UNITS[row.unit])
+    return f"{rate} ({share:.0%})" if share else rate
 
+
+def strategy_cell(row: Row, report: Report) -> str:
+    return report["strategies"][row.key] or "-"
+
+
+def tables(reports: Sequence[Report]) -> str:
     first = reports[0]
     ceiling = first["ceiling"]
     caption = f"Measured on: {first['device']}."
@@ -67,18 +77,36 @@ def table(reports: Sequence[Report]) -> str:
         caption += (
             f" In brackets: the share of its {ceiling / 1e12:.2f} T wide multiplies a second."
         )
-    return "".join(
-        [
-            f"{caption}\n\n",
-            line("Words (bits)", lambda report: f"{report['words']} ({32 * report['words']})"),
-            line("---", lambda _: "---:"),
-            *map(rates, ROWS),
-            line(
-                f"Multiply over GMP on {first['threads']} threads",
-                lambda report: f"{report['rates']['mul'] / report['gmp_rates']['mul']:.0f}x",
-            ),
-        ]
+    rates: dict[str, Callable[[Report], str]] = {
+        f"{row.label}, {row.unit}/s": partial(rate_cell, row) for row in ROWS
+    }
+    rates[f"Multiply over GMP on {first['threads']} threads"] = (
+        lambda report: f"{report['rates']['mul'] / report['gmp_rates']['mul']:.0f}x"
     )
+    chosen = {row.label: partial(strategy_cell, row) for row in ROWS if row.key in CHOSEN_FOR}
+    return "\n".join(
+        [f"{caption}\n", markdown(reports, rates), "The strategies:\n", markdown(reports, chosen)]
+    )
+
+
+def comparison(reports: Sequence[Report], cgbn: Path | None, gmp_ecm: Path | None) -> str:
+    """Each peer's rate, and ours over it."""
+
+    def cell(rival: Callable[[int], float | None], key: str, unit: str, report: Report) -> str:
+        rate = rival(32 * report["words"])
+        return f"{figure(rate / UNITS[unit])} ({report['rates'][key] / rate:.2f}x)" if rate else "-"
+
+    columns: dict[str, Callable[[Report], str]] = {}
+    if cgbn:
+        multiplies = partial(peers.cgbn_rate, cgbn)
+        columns["CGBN's multiply, G/s"] = partial(cell, multiplies, "mul", "G")
+        columns["CGBN's square, G/s"] = partial(cell, multiplies, "sqr", "G")
+    if gmp_ecm:
+        full = partial(peers.gmp_ecm_rate, gmp_ecm, peers.FULL_BATCHES)
+        small = partial(peers.gmp_ecm_rate, gmp_ecm, peers.SMALL_BATCHES)
+        columns["GMP-ECM's ladder steps, M/s"] = partial(cell, full, "ecm", "M")
+        columns["The same, 2,048 curves, M/s"] = partial(cell, small, "ecm_2048", "M")
+    return markdown(reports, columns)
 
 
 @dataclass(frozen=True)
@@ -124,31 +152,42 @@ def chart(reports: Sequence[Report]) -> str:
 
 def measure(program: Path, device: str) -> Report:
     print(f"Running {program.name}", flush=True)
-    result = subprocess.run(
-        [program, "--json", "--device", device], capture_output=True, text=True, check=False
-    )
-    if result.returncode != 0:
-        sys.exit(result.stderr.strip())
-    report: Report = json.loads(result.stdout)
+    report: Report = json.loads(peers.output_of([program, "--json", "--device", device]))
     return report
+
+
+def with_part(page: str, name: str, text: str) -> str:
+    """The page with new text between the marks of that name."""
+    start, end = f"<!-- {name} -->\n", f"<!-- end of {name} -->\n"
+    before, _, rest = page.partition(start)
+    if end not in rest:
+        sys.exit(f"the page lacks the lines {start.strip()} and {end.strip()}")
+    return before + start + text + rest[rest.index(end) :]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--docs", type=Path, required=True, help="the folder of performance.md")
     parser.add_argument("--device", default="gpu", help="as for the benchmarks; default: gpu")
+    parser.add_argument("--cgbn", type=Path, help="a program that prints CGBN's rate for BITS")
+    parser.add_argument("--gmp-ecm", type=Path, help="GMP-ECM's ecm, built for the GPU")
     parser.add_argument("programs", type=Path, nargs="+", help="in ascending width")
     arguments = parser.parse_args()
 
     page = arguments.docs / "performance.md"
-    before, _, rest = page.read_text().partition(START)
-    _, end, after = rest.partition(END)
-    if not end:
-        sys.exit(f"{page} lacks the lines {START.strip()} and {END.strip()}")
+    compare = arguments.cgbn or arguments.gmp_ecm
+    text = with_part(page.read_text(), "sweep", "")
+    if compare:
+        text = with_part(text, "peers", "")
     reports = [measure(program.absolute(), arguments.device) for program in arguments.programs]
+    parts = {"sweep": tables(reports)}
+    if compare:
+        parts["peers"] = comparison(reports, arguments.cgbn, arguments.gmp_ecm)
+    for name, part in parts.items():
+        text = with_part(text, name, part)
+        print(part)
     page.with_suffix(".svg").write_text(chart(reports))
-    page.write_text(before + START + table(reports) + END + after)
-    print(table(reports))
+    page.write_text(text)
 
 
 if __name__ == "__main__":

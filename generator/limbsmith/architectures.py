@@ -8,7 +8,8 @@ from pathlib import Path
 
 from limbsmith.errors import Error
 
-_OLDEST = 75
+OLDEST_ARCHITECTURE = 75
+NO_NEWEST = 999
 _WITHOUT_A_CARD = 90
 
 
@@ -24,13 +25,29 @@ def _present() -> set[int]:
     return {int(major + minor) for major, minor in re.findall(r"^(\d+)\.(\d)$", listing, re.M)}
 
 
+def _digits(name: str) -> str:
+    return name.strip().removeprefix("sm_").replace(".", "")
+
+
+def parse(name: str) -> int:
+    """Read one architecture, such as "80", "8.0" or "sm_80", without asking nvcc."""
+    if _digits(name) not in map(str, range(OLDEST_ARCHITECTURE, NO_NEWEST)):
+        raise Error(f"'{name}' is no GPU architecture from {OLDEST_ARCHITECTURE} on")
+    return int(_digits(name))
+
+
+def limited(source: str, oldest: int, newest: int) -> str:
+    """CUDA source that is empty for all other architectures."""
+    return f"#if __CUDA_ARCH__ >= {oldest}0 && __CUDA_ARCH__ <= {newest}0\n{source}#endif\n"
+
+
 def choose(request: str, nvcc: Path) -> list[int]:
     """Read a list such as "80,90". An empty one means the cards present, else 90."""
     codes = {int(code) for code in re.findall(r"sm_(\d+)", _output(nvcc, "--list-gpu-code"))}
-    known = {str(code): code for code in sorted(codes) if code >= _OLDEST}
+    known = {str(code): code for code in sorted(codes) if code >= OLDEST_ARCHITECTURE}
     if request in ("", "auto", "native"):
         return sorted(_present() & set(known.values())) or [_WITHOUT_A_CARD]
-    names = [item.strip().removeprefix("sm_").replace(".", "") for item in request.split(",")]
+    names = [_digits(item) for item in request.split(",")]
     if not set(names) <= known.keys():
         raise Error(f"'{request}' is no list of GPU architectures; choose from {', '.join(known)}")
     return sorted({known[name] for name in names})

@@ -7,24 +7,32 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from limbsmith import __version__, architectures, output
+from limbsmith import __version__, architectures, choice, images, measurements, output
 from limbsmith.blocks import DEFAULT_ROUNDS, MAX_ROUNDS, Blocks, parse_rounds
 from limbsmith.errors import Error
-from limbsmith.field import MAX_WORDS, Field, parse_widths, parse_words
+from limbsmith.field import MAX_WORDS, parse_widths, parse_words
 from limbsmith.inspection.inspector import inspect_fields
 from limbsmith.inspection.report import as_json, as_text
 from limbsmith.inspection.toolkit import Toolkit
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
+from limbsmith.strategies import STRATEGIES
 
 _EXAMPLES = """examples:
   limbsmith emit --words 8 -o mont256.cuh     a header for 256-bit numbers
   limbsmith emit --words 8 --format ptx       the same routines as PTX functions
+  limbsmith emit --words 32 --arch 90         the fastest routines for that GPU
   limbsmith inspect --words 8,32              instruction mix, registers and spills
 """
 
 
 def _emit(arguments: argparse.Namespace) -> None:
-    field = Field(parse_words(arguments.words))
+    if arguments.arch:
+        architecture = architectures.parse(arguments.arch)
+    elif arguments.strategy == choice.AUTOMATIC:
+        architecture = architectures.OLDEST_ARCHITECTURE
+    else:
+        architecture = architectures.NO_NEWEST
+    field = choice.choose(parse_words(arguments.words), architecture, arguments.strategy)
     renderer = Renderer(Blocks(parse_rounds(arguments.aes_rounds)))
     output.write(renderer.render(ARITHMETIC_TEMPLATES[arguments.format], field), arguments.output)
 
@@ -34,7 +42,9 @@ def _inspect(arguments: argparse.Namespace) -> None:
     folder = arguments.build_folder
     request = architectures.meson_request(folder) if folder else arguments.arch
     toolkit = Toolkit.find(request, arguments.nvcc)
-    for inspection in inspect_fields(map(Field, widths), toolkit):
+    architecture = toolkit.code if toolkit else architectures.parse(request or "90")
+    fields = [choice.choose(words, architecture, arguments.strategy) for words in widths]
+    for inspection in inspect_fields(fields, architecture, toolkit):
         print(
             json.dumps(as_json(inspection)) if arguments.json else as_text(inspection), flush=True
         )
@@ -42,8 +52,13 @@ def _inspect(arguments: argparse.Namespace) -> None:
 
 def _render(arguments: argparse.Namespace) -> None:
     renderer = Renderer()
-    field = Field(parse_words(arguments.words)) if arguments.words else None
-    output.write(renderer.render(arguments.template, field), arguments.output)
+    field = None
+    if arguments.words:
+        field = choice.choose(int(arguments.words), architectures.NO_NEWEST, arguments.strategy)
+    text = renderer.render(arguments.template, field)
+    if field and arguments.newest:
+        text = architectures.limited(text, field.oldest_architecture, arguments.newest)
+    output.write(text, arguments.output)
     output.write(output.dependency_rule(arguments.output, renderer.sources), arguments.depfile)
 
 
@@ -60,10 +75,16 @@ def _targets(arguments: argparse.Namespace) -> None:
 
 
 def _fields(arguments: argparse.Namespace) -> None:
-    """Print the widest supported width, then each field's four attributes."""
-    print(MAX_WORDS)
-    for field in map(Field, parse_widths(arguments.words)):
-        print(field.words, field.strategy, field.lanes, field.modulus_source)
+    """Print the widest supported width, the widths, and then a line for each image of a build."""
+    widths = parse_widths(arguments.words)
+    plan = images.plan(widths, arguments.strategy)
+    print(MAX_WORDS, *widths)
+    for image in plan:
+        print(*(f"{key}={value}" for key, value in image.attributes.items()))
+
+
+def _measurements(arguments: argparse.Namespace) -> None:
+    print(measurements.table_of(sys.stdin), end="")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -76,9 +97,21 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"limbsmith {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     width = f"the width in 32-bit words, 1 to {MAX_WORDS}"
+    strategy = argparse.ArgumentParser(add_help=False)
+    strategy.add_argument(
+        "--strategy",
+        default=choice.AUTOMATIC,
+        metavar="NAME[:LANES]",
+        help=f"{', '.join(STRATEGIES)}; default: the fastest for the width and the architecture",
+    )
 
-    emit = commands.add_parser("emit", help="write a self-contained header, or PTX")
+    emit = commands.add_parser(
+        "emit", parents=[strategy], help="write a self-contained header, or PTX"
+    )
     emit.add_argument("--words", required=True, metavar="N", help=width)
+    emit.add_argument(
+        "--arch", help="the oldest GPU to serve, such as 80; default: the oldest that can be"
+    )
     emit.add_argument("--format", choices=ARITHMETIC_TEMPLATES, default="cuh", help="default: cuh")
     emit.add_argument(
         "--aes-rounds",
@@ -89,7 +122,9 @@ def _parser() -> argparse.ArgumentParser:
     emit.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: stdout")
     emit.set_defaults(run=_emit)
 
-    inspect = commands.add_parser("inspect", help="show what each routine and kernel costs")
+    inspect = commands.add_parser(
+        "inspect", parents=[strategy], help="show what each routine and kernel costs"
+    )
     inspect.add_argument("--words", required=True, metavar="N[,N...]", help=width)
     inspect.add_argument(
         "--arch", default="", help="such as 80; default: the card present, else 90"
@@ -104,7 +139,8 @@ def _parser() -> argparse.ArgumentParser:
     build_step.add_argument("--output", type=Path, required=True)
     build_step.add_argument("--depfile", type=Path, required=True)
 
-    render = commands.add_parser("_render", parents=[build_step])
+    render = commands.add_parser("_render", parents=[build_step, strategy])
+    render.add_argument("--newest", type=int)
     render.add_argument("template")
     render.add_argument("--words")
     render.set_defaults(run=_render)
@@ -114,9 +150,11 @@ def _parser() -> argparse.ArgumentParser:
     targets.add_argument("--build-folder", type=Path, required=True)
     targets.set_defaults(run=_targets)
 
-    fields = commands.add_parser("_fields")
+    fields = commands.add_parser("_fields", parents=[strategy])
     fields.add_argument("--words", required=True)
     fields.set_defaults(run=_fields)
+
+    commands.add_parser("_measurements").set_defaults(run=_measurements)
     return parser
 
 

@@ -1,19 +1,18 @@
 """What a kernel's field is made of."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
 
 from limbsmith import points
-from limbsmith.arithmetic import cios
-from limbsmith.arithmetic.ring import WORD_BITS, Form, Ring
+from limbsmith.architectures import OLDEST_ARCHITECTURE
+from limbsmith.arithmetic.ring import WORD_BITS, Form, Ring, Team
 from limbsmith.errors import Error
 from limbsmith.ptx.routine import Routine
 
-MAX_WORDS = 48
-"""A multiply holds four numbers in registers, and a thread has 255."""
-
-_STRATEGIES: dict[str, Callable[[Ring], list[Routine]]] = {"cios": cios.routines}
+MAX_WORDS = 512
+"""A warp has 32 lanes, and a kernel has registers for several values of 16 words in each."""
 
 
 def parse_words(text: str) -> int:
@@ -27,31 +26,106 @@ def parse_widths(text: str) -> list[int]:
     return sorted({parse_words(item.strip()) for item in text.split(",")})
 
 
+class SharedMemory(NamedTuple):
+    """What a block needs: a table that depends on the modulus, then scratch space."""
+
+    table_bytes: int = 0
+    thread_bytes: int = 0
+    table_parts: int = 0
+    """The calls of fill_table that make the table, which the block's threads share out."""
+
+
 @dataclass(frozen=True)
-class Field:
-    """With a kernel's name, the four attributes are the key of an image."""
+class Field(ABC):
+    """Each module in strategies/ has one subclass.
+
+    The strategy and the three attributes are, with a kernel's name, the key of an image.
+    """
+
+    strategy: ClassVar[str]
+    summary: ClassVar[str]
+    reach: ClassVar[str]
+    """The widths and lanes that `serving` knows, for an error message."""
+    oldest_architecture: ClassVar[int] = OLDEST_ARCHITECTURE
+    needs: ClassVar[str] = ""
+    """What the routines ask of a warp. If empty, they serve any single thread."""
 
     words: int
-    strategy: str = "cios"
     lanes: int = 1
     """The threads that share one value."""
     modulus_source: str = "launch"
+
+    @classmethod
+    @abstractmethod
+    def serving(cls, words: int) -> list[Self]:
+        """This strategy's fields for a width. They may be a little wider."""
+
+    @abstractmethod
+    def arithmetic(self, ring: Ring) -> list[Routine]:
+        """mont_mul, mont_sqr, mod_add, mod_sub, mont_mul_word, to_mont and from_mont."""
+
+    @property
+    def shared_memory(self) -> SharedMemory:
+        return SharedMemory()
+
+    def set_up(self) -> list[Routine]:
+        """fill_table, if there is a table."""
+        return []
+
+    @property
+    def inlined_products(self) -> int:
+        """How many products a loop can hold before it outgrows registers or instruction cache."""
+        return 8 if self.thread_words <= 20 else 4 if self.thread_words <= 24 else 2
+
+    @property
+    def may_spill(self) -> bool:
+        """Whether a product that is worth having can outgrow a thread's registers."""
+        return False
+
+    @property
+    def name(self) -> str:
+        """As --strategy takes it."""
+        return f"{self.strategy}:{self.lanes}" if self.lanes > 1 else self.strategy
+
+    @property
+    def options(self) -> str:
+        """What makes `limbsmith emit` give this field."""
+        return f"--words {self.words}" + f" --strategy {self.name}" * bool(self.needs)
+
+    @property
+    def stem(self) -> str:
+        """Tells this field's files and symbols from those of any other."""
+        return f"{self.words}_{self.name.replace(':', '')}" if self.needs else str(self.words)
+
+    @property
+    def cpp_name(self) -> str:
+        lanes = f", {self.lanes}" if self.lanes > 1 else ""
+        return f"{self.strategy.capitalize()}<{self.words}{lanes}>"
 
     @property
     def bits(self) -> int:
         return WORD_BITS * self.words
 
     @property
+    def thread_words(self) -> int:
+        return self.words // self.lanes
+
+    @property
     def label_words(self) -> int:
         return points.LABEL_WORDS
 
-    @property
-    def inlined_products(self) -> int:
-        """How many products a loop can hold before it outgrows registers or instruction cache."""
-        return 8 if self.words <= 20 else 4 if self.words <= 24 else 2
+    def ring(self, form: Form) -> Ring:
+        team = Team(self.cpp_name, self.lanes, self.needs) if self.needs else None
+        return Ring(self.thread_words, form, team)
 
     @cached_property
+    def modular_routines(self) -> list[Routine]:
+        return [*self.set_up(), *(r for form in Form for r in self.arithmetic(self.ring(form)))]
+
+    @cached_property
+    def write_point(self) -> Routine:
+        return points.write_point(self.words, self.lanes)
+
+    @property
     def routines(self) -> list[Routine]:
-        build = _STRATEGIES[self.strategy]
-        arithmetic = [routine for form in Form for routine in build(Ring(self.words, form))]
-        return [*arithmetic, points.write_point(self.words)]
+        return [*self.modular_routines, self.write_point]

@@ -1,12 +1,14 @@
 """The write of a distinguished point: a number and a label, into the next slot of a buffer."""
 
+from collections.abc import Sequence
+
 from limbsmith.arithmetic.ring import number
-from limbsmith.ptx.code import ZERO, Code
+from limbsmith.arithmetic.slices import Group
+from limbsmith.ptx import warp
+from limbsmith.ptx.code import ZERO, Code, vector
 from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot, scalar
 
 LABEL_WORDS = 20
-_VECTOR_WORDS = 4
-_WORD_BYTES = 4
 
 
 def _buffer(words: int) -> Parameter:
@@ -16,26 +18,68 @@ def _buffer(words: int) -> Parameter:
     return Parameter("buffer", f"PointBuffer<{words}>", slots, alignment=8)
 
 
-def write_point(words: int) -> Routine:
-    code, x, label = Code(), number("x", words), number("label", LABEL_WORDS)
-    record = [*label.registers, *x.registers, *[ZERO] * (-words % _VECTOR_WORDS)]
-
-    code.comment("Reserve a slot.")
+def _reserve_slot(code: Code) -> str:
     counter = code.assign("cvta.to.global.u64", "counter", "count", kind="u64")
-    slot = code.assign("atom.global.add.u64", "slot", f"[{counter}]", "1", kind="u64")
-    fits = code.assign("setp.lt.u64", "fits", slot, "capacity", kind="pred")
+    return code.assign("atom.global.add.u64", "slot", f"[{counter}]", "1", kind="u64")
+
+
+def _reserve_slot_together(group: Group, leads: str) -> str:
+    """The shuffles name this number's lanes alone, since the rest of the warp may be elsewhere."""
+    code = group.code
+    code.assign("mov.u64", "slot", ZERO, kind="u64")
+    with code.guarded(leads):
+        slot = _reserve_slot(code)
+    first = code.assign("sub.u32", "members", group.lane, group.rank)
+    members = code.assign("shl.b32", "members", hex(2**group.lanes - 1), first)
+    halves = code.assign_vector("mov.b64", ("slot_low", "slot_high"), slot)
+    for half in halves:
+        warp.shuffle(code, half, half, ZERO, group.lanes, members)
+    return code.assign("mov.b64", slot, vector(halves), kind="u64")
+
+
+def _find_record(code: Code, slot: str, words: int) -> tuple[str, str]:
+    """The slot's address, and whether the buffer has that slot."""
     code.comment("Store the record if the buffer has that slot.")
+    fits = code.assign("setp.lt.u64", "fits", slot, "capacity", kind="pred")
     first = code.assign("cvta.to.global.u64", "first", "records", kind="u64")
-    size = str(_WORD_BYTES * len(record))
-    address = code.assign("mad.lo.u64", "address", slot, size, first, kind="u64")
-    for i in range(0, len(record), _VECTOR_WORDS):
-        vector = f"{{{', '.join(record[i : i + _VECTOR_WORDS])}}}"
-        code.store("st.global.v4.u32", f"[{address}+{_WORD_BYTES * i}]", vector, guard=fits)
+    size = warp.WORD_BYTES * (LABEL_WORDS + words + -words % warp.VECTOR_WORDS)
+    return code.assign("mad.lo.u64", "address", slot, str(size), first, kind="u64"), fits
+
+
+def _write_alone(code: Code, x: Sequence[str], label: Sequence[str]) -> str:
+    address, fits = _find_record(code, _reserve_slot(code), len(x))
+    with code.guarded(fits):
+        record = [*label, *x, *[ZERO] * (-len(x) % warp.VECTOR_WORDS)]
+        warp.store_words(code, address, record, space="global")
+    return fits
+
+
+def _write_together(group: Group, x: Sequence[str], label: Sequence[str]) -> str:
+    code = group.code
+    leads = code.test("eq", "leads", group.rank, ZERO)
+    address, fits = _find_record(code, _reserve_slot_together(group, leads), group.lanes * len(x))
+    with code.guarded(code.assign("and.pred", leads, leads, fits, kind="pred")):
+        warp.store_words(code, address, label, space="global")
+    size = str(warp.WORD_BYTES * len(x))
+    code.assign("mad.wide.u32", address, group.rank, size, address, kind="u64")
+    with code.guarded(fits):
+        warp.store_words(code, address, x, LABEL_WORDS, "global")
+    return fits
+
+
+def write_point(words: int, lanes: int) -> Routine:
+    code, x, label = Code(), number("x", words // lanes), number("label", LABEL_WORDS)
+    code.comment("Reserve a slot.")
+    if lanes == 1:
+        fits = _write_alone(code, x.registers, label.registers)
+    else:
+        fits = _write_together(Group(code, lanes), x.registers, label.registers)
     stored = code.assign("selp.u32", "stored", "1", ZERO, fits)
 
+    together = f"; all {lanes} lanes of x, of which the first gives the label" * (lanes > 1)
     contract = Contract(
         equation="appends (label, x) to the buffer",
-        needs="the buffer's count and its `capacity` records in global memory",
+        needs=f"the buffer's count and its `capacity` records in global memory{together}",
         gives="stored = 1, or 0 if the buffer is full: then keep the point, and try again once the "
         "buffer is emptied. The count rises either way, so min(count, capacity) records are valid",
     )

@@ -9,14 +9,23 @@
 
 namespace limbsmith::bench {
 
+/// The rate of one of the fields that the build has for a workload.
+struct Candidate {
+  std::string strategy;
+  double per_second = 0;
+};
+
 struct Rate {
   std::string key;
   std::string description;
   double per_second = 0;
   /// The same work on GMP's mpn layer, on all the CPU's threads.
   double gmp_per_second = 0;
-  /// What one operation needs on the GPU.
+  /// What one operation needs by the schoolbook method.
   double wide_multiplies = 0;
+  /// The one that the apps take, and all of them; neither on the CPU.
+  std::string strategy{};
+  std::vector<Candidate> candidates{};
 };
 
 struct Report {

@@ -84,8 +84,7 @@ RoutineRunner::RoutineRunner(Placement where, const std::string& routine, gpu::F
                              const Integer& n)
     : device_(*where.device),
       field_(where.image->field, form, n),
-      kernel_(
-          device_.load(*where.image, form == gpu::Form::kLazy ? routine + "_lazy" : routine, 0)) {}
+      kernel_(device_.load(*where.image, form == gpu::Form::kLazy ? routine + "_lazy" : routine)) {}
 
 RoutineRunner::Result RoutineRunner::run(std::span<const std::uint32_t> xs,
                                          std::span<const std::uint32_t> ys, std::uint32_t word,

@@ -44,7 +44,7 @@ double cpu_round_rate(int threads, Random& random) {
 /// Every thread of a full card has its own block and keys.
 double gpu_round_rate(Placement where, const std::string& layout, Random& random) {
   gpu::Device& device = *where.device;
-  const gpu::Kernel kernel = device.load(*where.image, "aes_10_rounds_" + layout, 0);
+  const gpu::Kernel kernel = device.load(*where.image, "aes_10_rounds_" + layout);
   const std::size_t threads = kernel.resident_threads();
   const auto keys = random_items<Keys>(threads, random);
   const gpu::Array<Keys> device_keys(device, std::span(keys));

@@ -63,15 +63,14 @@ double DeviceBatch::chase(std::uint32_t iterations) {
 }
 
 DeviceBatch::Pass DeviceBatch::by_columns(const std::string& kernel) const {
-  return {device_.load(image_, kernel, 0), std::size_t{hashes_} * kRowBlocks,
-          kWarpLanes / kRowBlocks};
+  return {device_.load(image_, kernel), std::size_t{hashes_} * kRowBlocks, kWarpLanes / kRowBlocks};
 }
 
 // A warp waits for its slowest load, so the hashes are spread over as many warps as run well.
 DeviceBatch::Pass DeviceBatch::by_chains(const std::string& kernel) const {
   const std::size_t warps = kWarpsPerMultiprocessor * device_.card().multiprocessors;
   const auto each = std::min<std::uint32_t>(divide_up(hashes_, warps), kWarpLanes / kChainLanes);
-  return {device_.load(image_, kernel, 0), divide_up(hashes_, each) * kWarpLanes, each};
+  return {device_.load(image_, kernel), divide_up(hashes_, each) * kWarpLanes, each};
 }
 
 double DeviceBatch::launch(const Pass& pass, Steps steps) {

@@ -16,7 +16,7 @@ double estimate_step_seconds(const Integer& n) {
   return 9 * CpuField::estimate_mul_seconds(NTL::NumBits(n));
 }
 
-Demand demand_of(const Integer& n, const Scalar& scalar, double curves, int threads) {
+Demand demand_of(const Integer& n, const Scalar& scalar, double curves, double batch, int threads) {
   // One GPU thread is far slower than a CPU core, and a card runs some 17,000 at that speed.
   constexpr double kGpuThreadSlowdown = 10;
   constexpr double kUncrowdedCurves = 17e3;
@@ -25,7 +25,8 @@ Demand demand_of(const Integer& n, const Scalar& scalar, double curves, int thre
       .image = "ecm",
       .words = gpu::words_needed(n, gpu::Form::kLazy),
       .cpu_seconds = curve_seconds * std::max(1.0, curves / threads),
-      .gpu_seconds = curve_seconds * kGpuThreadSlowdown * std::max(1.0, curves / kUncrowdedCurves)};
+      .gpu_seconds = curve_seconds * kGpuThreadSlowdown * std::max(1.0, curves / kUncrowdedCurves),
+      .batch = batch};
 }
 
 std::unique_ptr<Backend> make_backend(const Integer& n, const Scalar& scalar, Placement where,

@@ -68,8 +68,8 @@ std::unique_ptr<Backend> with_spot_checks(std::unique_ptr<Backend> backend, cons
 /// Roughly how long a CPU thread takes for one ladder step.
 double estimate_step_seconds(const Integer& n);
 
-/// What `curves` curves ask of either back end.
-Demand demand_of(const Integer& n, const Scalar& scalar, double curves, int threads);
+/// What `curves` curves ask of either back end, if a GPU would run `batch` at a time.
+Demand demand_of(const Integer& n, const Scalar& scalar, double curves, double batch, int threads);
 
 /// The CPU back end, or the GPU's with spot checks.
 std::unique_ptr<Backend> make_backend(const Integer& n, const Scalar& scalar, Placement where,

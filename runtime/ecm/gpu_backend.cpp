@@ -14,7 +14,7 @@ class GpuBackend final : public Backend {
   GpuBackend(const Integer& n, const Scalar& scalar, Placement where)
       : device_(*where.device),
         field_(where.image->field, gpu::Form::kLazy, n),
-        kernel_(device_.load(*where.image, "ecm_ladder", 0)),
+        kernel_(device_.load(*where.image, "ecm_ladder")),
         scalar_bits_(scalar.bits),
         scalar_(device_, std::span(scalar.words)) {}
 

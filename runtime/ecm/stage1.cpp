@@ -85,8 +85,10 @@ void Stage1::run_curves(Stage1Result& result, Stage1Listener& listener) {
   std::unique_ptr<Backend> backend;
   const auto choose_backend = [&](std::uint64_t curves_left) {
     n = result.split.cofactor;
-    const Placement where =
-        processors_.place(demand_of(n, scalar_, static_cast<double>(curves_left), threads));
+    const std::uint64_t batch =
+        plan_.gpu_batch.value_or(plan_.fill_gpu || !plan_.curves ? kLargestGpuBatch : curves_left);
+    const Placement where = processors_.place(demand_of(
+        n, scalar_, static_cast<double>(curves_left), static_cast<double>(batch), threads));
     on_gpu = where.device != nullptr;
     backend = make_backend(n, scalar_, where, threads);
   };

@@ -56,8 +56,9 @@ class CudaDevice final : public Device {
     check(cudaGetDeviceProperties(&properties, index), "describe the GPU");
     int kilohertz = 0;
     check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index), "read the GPU's clock");
-    card_ = {index, properties.name, properties.multiProcessorCount, 1e3 * kilohertz};
-    architecture_ = 10 * properties.major + properties.minor;
+    card_ = {index, properties.name, properties.multiProcessorCount, 1e3 * kilohertz,
+             10 * properties.major + properties.minor};
+    most_shared_bytes_ = properties.sharedMemPerBlockOptin;
     select();
     start_ = make_event();
     stop_ = make_event();
@@ -93,29 +94,32 @@ class CudaDevice final : public Device {
     if (status != cudaErrorUnsupportedLimit) check(status, "set the size of L2's fetches");
   }
 
-  Kernel load(const Image& image, const std::string& name, std::size_t shared_bytes) override {
+  Kernel load(const Image& image, const std::string& name) override {
     select();
     cudaKernel_t handle = nullptr;
     check_fit(cudaLibraryGetKernel(&handle, library(image), name.c_str()), "find " + name);
     cudaFuncAttributes attributes{};
     check_fit(cudaFuncGetAttributes(&attributes, handle), "load " + name);
+    const SharedMemory& memory = image.field.shared_memory;
+    int threads = attributes.maxThreadsPerBlock;
+    while (threads > kWarpThreads && memory.bytes(threads) > most_shared_bytes_) threads /= 2;
+    const std::size_t shared_bytes = memory.bytes(threads);
     check(cudaFuncSetAttribute(handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(shared_bytes)),
           "reserve shared memory for " + name);
-    const int threads = attributes.maxThreadsPerBlock;
     int blocks = 0;
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, handle, threads, shared_bytes),
           "find the occupancy of " + name);
-    return {handle, threads, shared_bytes, blocks * card_.multiprocessors};
+    return {handle, threads, memory, blocks * card_.multiprocessors};
   }
 
   double launch(const Kernel& kernel, Grid grid, std::span<void*> arguments) override {
     select();
     check(cudaEventRecord(start_.get()), "record an event");
-    check(
-        cudaLaunchKernel(kernel.handle, dim3(static_cast<unsigned>(grid.blocks)),
-                         dim3(grid.block_threads), arguments.data(), kernel.shared_bytes, nullptr),
-        "launch a kernel");
+    check(cudaLaunchKernel(kernel.handle, dim3(static_cast<unsigned>(grid.blocks)),
+                           dim3(grid.block_threads), arguments.data(),
+                           kernel.shared_memory.bytes(grid.block_threads), nullptr),
+          "launch a kernel");
     check(cudaEventRecord(stop_.get()), "record an event");
     check(cudaEventSynchronize(stop_.get()), "finish a kernel");
     float milliseconds = 0;
@@ -143,13 +147,13 @@ class CudaDevice final : public Device {
   void check_fit(cudaError_t status, std::string_view action) const {
     if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
       throw Error("this build has no machine code for the {}; configure it with -Dcuda_arch={}",
-                  card_.name, architecture_);
+                  card_.name, card_.architecture);
     }
     check(status, action);
   }
 
   Card card_;
-  int architecture_ = 0;
+  std::size_t most_shared_bytes_ = 0;
   Event start_;
   Event stop_;
   std::map<const void*, Library> libraries_;
@@ -159,7 +163,9 @@ class CudaDevice final : public Device {
 
 std::unique_ptr<Device> Device::open(int index) {
   auto device = std::make_unique<CudaDevice>(index);
-  device->load(*find_image("routines", 1), "mod_add", 0);  // all images share its targets
+  const auto images = usable_images("routines", 1, device->card().architecture);
+  if (images.empty()) throw Error("the {} is older than sm_75", device->card().name);
+  device->load(*images.front(), "mod_add");  // all images share its targets
   return device;
 }
 

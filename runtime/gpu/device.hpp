@@ -10,11 +10,14 @@
 
 namespace limbsmith::gpu {
 
+inline constexpr int kWarpThreads = 32;
+
 struct Card {
   int index = 0;
   std::string name;
   int multiprocessors = 0;
   double clock_hz = 0;
+  int architecture = 0;  ///< such as 90
 
   /// 32 x 32 + 64-bit multiplies a second: a multiprocessor finishes at most 32 a clock.
   double wide_multiply_ceiling() const { return 32 * multiprocessors * clock_hz; }
@@ -24,7 +27,7 @@ struct Card {
 struct Kernel {
   const void* handle = nullptr;
   int block_threads = 0;  ///< the most, a power of two
-  std::size_t shared_bytes = 0;
+  SharedMemory shared_memory;
   int resident_blocks = 0;  ///< how many the whole card runs at once
 
   std::size_t resident_threads() const { return std::size_t{1} * resident_blocks * block_threads; }
@@ -58,8 +61,8 @@ class Device {
   /// Asks L2 to fetch 32, 64 or 128 bytes at a miss, in this process. A device may ignore it.
   virtual void prefer_fetch_size(std::size_t /*bytes*/) {}
 
-  /// The kernel's launch bounds give its block's size.
-  virtual Kernel load(const Image& image, const std::string& name, std::size_t shared_bytes) = 0;
+  /// The kernel's launch bounds give its block's size, unless shared memory allows only less.
+  virtual Kernel load(const Image& image, const std::string& name) = 0;
   /// Takes the address of each argument, and returns the kernel's time in seconds.
   virtual double launch(const Kernel& kernel, Grid grid, std::span<void*> arguments) = 0;
 };

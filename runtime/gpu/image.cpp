@@ -1,14 +1,46 @@
 #include "gpu/image.hpp"
 
-namespace limbsmith::gpu {
+#include <fmt/format.h>
 
-const Image* find_image(std::string_view name, int words, std::span<const Image> images) {
-  const Image* best = nullptr;
+#include <algorithm>
+#include <utility>
+
+namespace limbsmith::gpu {
+namespace {
+
+bool fits(const Image& image, std::string_view name, int words) {
+  return image.name == name && image.field.words >= words;
+}
+
+}  // namespace
+
+std::string FieldShape::name() const {
+  return lanes > 1 ? fmt::format("{}:{}", strategy, lanes) : std::string(strategy);
+}
+
+bool has_image(std::string_view name, int words, std::span<const Image> images) {
+  return std::ranges::any_of(images, [&](const Image& image) { return fits(image, name, words); });
+}
+
+std::vector<const Image*> usable_images(std::string_view name, int words, int architecture,
+                                        std::span<const Image> images) {
+  std::vector<const Image*> usable;
   for (const Image& image : images) {
-    if (image.name != name || image.field.words < words) continue;
-    if (best == nullptr || image.field.words < best->field.words) best = &image;
+    if (fits(image, name, words) && image.purpose.oldest_architecture <= architecture &&
+        architecture <= image.purpose.newest_architecture) {
+      usable.push_back(&image);
+    }
   }
-  return best;
+  return usable;
+}
+
+const Image* fastest_image(std::span<const Image* const> images, double load) {
+  const auto cost = [&](const Image* image) {
+    const Purpose& purpose = image->purpose;
+    const double each = std::max(purpose.busy_seconds, purpose.least_seconds / load);
+    return std::pair(purpose.narrowest_words, each);
+  };
+  return images.empty() ? nullptr : *std::ranges::min_element(images, {}, cost);
 }
 
 }  // namespace limbsmith::gpu

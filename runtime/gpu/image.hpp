@@ -1,9 +1,21 @@
 #pragma once
 
+#include <cstddef>
+#include <limits>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace limbsmith::gpu {
+
+/// What a block of a field's kernels needs.
+struct SharedMemory {
+  std::size_t table_bytes = 0;
+  std::size_t thread_bytes = 0;
+
+  std::size_t bytes(int threads) const { return table_bytes + threads * thread_bytes; }
+};
 
 /// The field that an image's kernels were instantiated for.
 struct FieldShape {
@@ -11,12 +23,26 @@ struct FieldShape {
   std::string_view strategy;
   int lanes = 1;  ///< threads to a value
   std::string_view modulus_source;
+  SharedMemory shared_memory{};
+
+  /// As the generator's --strategy takes it.
+  std::string name() const;
+};
+
+/// Where an image has code, and how fast the generator's measurements say that it is.
+struct Purpose {
+  int narrowest_words = 0;  ///< of the configured widths that it was built for
+  int oldest_architecture = 0;
+  int newest_architecture = std::numeric_limits<int>::max();
+  double busy_seconds = 0;   ///< a full multiprocessor's, for one step of one value
+  double least_seconds = 0;  ///< for a step, however few the values
 };
 
 /// Machine code that the build has embedded.
 struct Image {
   std::string_view name;  ///< the template's, such as "ecm"
   FieldShape field;
+  Purpose purpose{};
   const void* fatbin = nullptr;
 };
 
@@ -26,8 +52,14 @@ std::span<const Image> embedded_images();
 /// The widest field that the generator can make.
 int widest_supported_words();
 
-/// The narrowest image of that name with at least `words` words, or null.
-const Image* find_image(std::string_view name, int words,
-                        std::span<const Image> images = embedded_images());
+/// Whether an image of that name has at least `words` words. That is the same for every card.
+bool has_image(std::string_view name, int words, std::span<const Image> images = embedded_images());
+
+/// The images of that name that have at least `words` words, and code for the architecture.
+std::vector<const Image*> usable_images(std::string_view name, int words, int architecture,
+                                        std::span<const Image> images = embedded_images());
+
+/// The one that steps a batch soonest, if each multiprocessor has `load` of its values.
+const Image* fastest_image(std::span<const Image* const> images, double load);
 
 }  // namespace limbsmith::gpu

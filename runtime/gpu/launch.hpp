@@ -28,9 +28,9 @@ void* argument_address(const T& argument) {
 
 /// Small launches get small blocks, so that they reach every multiprocessor.
 inline Grid grid_for(const Card& card, const Kernel& kernel, std::size_t threads) {
-  constexpr int kWarp = 32;
   int block = kernel.block_threads;
-  while (block > kWarp && 2 * divide_up(threads, block) <= std::size_t{1} * card.multiprocessors) {
+  while (block > kWarpThreads &&
+         2 * divide_up(threads, block) <= std::size_t{1} * card.multiprocessors) {
     block /= 2;
   }
   return {divide_up(threads, block), block};

@@ -48,8 +48,7 @@ Processors::Processors(DeviceChoice choice, int threads, Monitor& monitor, Opene
 
 Placement Processors::place(const Demand& demand) {
   if (choice_.kind == DeviceChoice::Kind::kCpu) return on_cpu("as asked");
-  const gpu::Image* image = gpu::find_image(demand.image, demand.words, images_);
-  if (image == nullptr && !images_.empty()) {
+  if (!images_.empty() && !gpu::has_image(demand.image, demand.words, images_)) {
     if (gpu_required() && !choice_.wide_numbers_on_cpu) {
       throw Refused("{}", missing_width(demand.words));
     }
@@ -59,18 +58,34 @@ Placement Processors::place(const Demand& demand) {
   if (!gpu_required() && gpu_failure_.empty() && demand.cpu_seconds < gpu_seconds) {
     return on_cpu("this work is too small to repay a GPU");
   }
-  if (!start_gpu() || image == nullptr) return on_cpu("no usable GPU: " + gpu_failure_);
+  if (!start_gpu()) return on_cpu("no usable GPU: " + gpu_failure_);
 
-  const int words = image->field.words;
-  say_once(fmt::format("running on GPU {} ({}){}: {}", device_->card().index, device_->card().name,
-                       words > 0 ? fmt::format(" at {} words", words) : "",
-                       gpu_required() ? "as asked" : "it is faster for this work"));
+  const gpu::Card& card = device_->card();
+  const gpu::Image* image =
+      gpu::fastest_image(gpu::usable_images(demand.image, demand.words, card.architecture, images_),
+                         demand.batch / card.multiprocessors);
+  if (image == nullptr) return on_cpu(missing_width(demand.words));
+  const gpu::FieldShape& field = image->field;
+  say_once(
+      fmt::format("running on GPU {} ({}){}: {}", card.index, card.name,
+                  field.words > 0 ? fmt::format(" at {} words, {}", field.words, field.name()) : "",
+                  gpu_required() ? "as asked" : "it is faster for this work"));
+  const int words = image->purpose.narrowest_words;
   if (demand.gpu_seconds > kLongJobSeconds && 16 * demand.words < 15 * words) {
     const double ratio = static_cast<double>(words) / demand.words;
     say_once(fmt::format("a build with -Dwords={} would be up to {:.1f} times as fast here",
                          demand.words, ratio * ratio));
   }
   return {device_.get(), image};
+}
+
+std::vector<Placement> Processors::alternatives(std::string_view image, int words) const {
+  std::vector<Placement> found;
+  if (!device_) return found;
+  for (const auto* each : gpu::usable_images(image, words, device_->card().architecture, images_)) {
+    if (each->purpose.narrowest_words <= words) found.push_back({device_.get(), each});
+  }
+  return found;
 }
 
 bool Processors::start_gpu() {

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gpu/device.hpp"
 #include "gpu/image.hpp"
@@ -31,6 +32,8 @@ struct Demand {
   int words = 0;
   double cpu_seconds = 0;  ///< on all threads
   double gpu_seconds = 0;  ///< once the GPU has started
+  /// The values in one launch, if they are too few to fill a card. They may get more lanes each.
+  double batch = std::numeric_limits<double>::infinity();
 
   /// A job that repays any GPU.
   static Demand unbounded(std::string_view image, int words) {
@@ -60,6 +63,10 @@ class Processors {
   /// Chooses a back end, and tells the monitor which and why unless it has said the same before.
   /// Throws Refused if the GPU is required and no image fits.
   Placement place(const Demand& demand);
+
+  /// Every image of that name that was built for exactly this width, on the card that `place`
+  /// chose.
+  std::vector<Placement> alternatives(std::string_view image, int words) const;
 
   /// Tells the monitor why some work runs on the CPU.
   Placement on_cpu(std::string_view reason);

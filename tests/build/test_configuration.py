@@ -51,9 +51,26 @@ def tree(tmp_path):
     return Tree(tmp_path)
 
 
-@pytest.mark.parametrize(("words", "bad"), [("0", "0"), ("8,abc", "abc"), ("49", "49"), ("", "")])
+@pytest.mark.parametrize(("words", "bad"), [("0", "0"), ("8,abc", "abc"), ("513", "513"), ("", "")])
 def test_a_bad_width_stops_configuration(tree, words, bad):
-    assert f"from 1 to 48, not '{bad}'" in tree.setup(f"-Dwords={words}", fails=True)
+    assert f"from 1 to 512, not '{bad}'" in tree.setup(f"-Dwords={words}", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "message"),
+    [("fast", "no strategy 'fast'"), ("tensor", "no field for 4, 128 words")],
+)
+def test_a_bad_strategy_stops_configuration(tree, strategy, message):
+    assert message in tree.setup("-Dwords=4,128", f"-Dstrategy={strategy}", fails=True)
+
+
+def test_a_named_strategy_has_code_only_where_it_can_run(tree, nvcc):
+    tree.setup("-Dwords=8", "-Dstrategy=tensor", "-Dcuda_arch=75")
+    kernels = {}
+    for image in ("rho_8", "rho_8_tensor"):
+        tree.ninja(f"templates/{image}.fatbin")
+        kernels[image] = b"rho_walk" in (tree.build / f"templates/{image}.fatbin").read_bytes()
+    assert kernels == {"rho_8": True, "rho_8_tensor": False}
 
 
 def test_only_what_changed_is_compiled(tree, nvcc):
@@ -90,7 +107,7 @@ def test_every_architecture_compiles_and_others_are_refused(tree, nvcc):
 
 
 def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):
-    tree.edit("templates/field/routines.cu.j2", "(kBlockThreads)", "(kBlockThreads, 8)")
+    tree.edit("templates/field/routines.cu.j2", "(kBlockThreads, 1)", "(kBlockThreads, 8)")
     tree.setup("-Dwords=12", "-Dcuda_arch=90")
     log = tree.ninja("templates/routines_12.fatbin", fails=True)
     assert re.search(r"spilled to local memory in function '?mont_mul", log)

@@ -1,5 +1,8 @@
 """The emitted text of every width, run by the interpreter against Python's integers."""
 
+import random
+
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -10,26 +13,47 @@ from arithmetic_model import (
     WORD,
     Batch,
     Case,
+    affordable,
+    cases_for,
     complements,
-    edge_cases,
+    field_of,
     programs,
 )
+from limbsmith.choice import candidates
 from limbsmith.field import MAX_WORDS
+from limbsmith.strategies import STRATEGIES
 
 forms = pytest.mark.parametrize("lazy", [False, True], ids=["reduced", "lazy"])
 word_values = st.sampled_from(EDGE_WORDS) | st.integers(0, WORD - 1)
 
 
-@pytest.fixture(scope="module", params=range(1, MAX_WORDS + 1))
-def words(request):
-    """Module scope groups the tests by width, so that each is emitted once."""
-    return request.param
+# Every CIOS width. Of the others: each remainder that pads a vector or a matrix, each number of
+# lanes with odd and even slices, both sides of each change of method, and the widest.
+WIDTHS = {
+    "cios": range(1, 49),
+    "tensor": [*range(8, 18), 21, 24, 27, 28, 33, 55, 64],
+    "split:2": [4, 6, 26, 64],
+    "split:4": [8, 12, 32, 36],
+    "split:8": [16, 40, 128],
+    "split:16": [32, 48],
+    "split:32": [64, 96, 512],
+    "toeplitz:4": [32, 40, 48, 56, 128],
+    "toeplitz:8": [64, 80],
+    "toeplitz:16": [128, 160, 512],
+}
+FIELDS = [(words, strategy) for strategy, widths in WIDTHS.items() for words in widths]
+
+
+@pytest.fixture(scope="module", params=FIELDS, ids=lambda shape: "{} {}".format(*shape))
+def field(request):
+    """Module scope groups the tests by field, so that each is emitted once."""
+    return field_of(*request.param)
 
 
 def drawn_cases(words, lazy):
     r = WORD**words
     top = r // 4 if lazy else r
-    uniform = st.binary(min_size=4 * words, max_size=4 * words).map(int.from_bytes)
+    uniform = st.integers().map(lambda seed: random.Random(seed).randrange(r))
     runs = st.tuples(st.integers(0, 32 * words), st.integers(0, 32 * words), word_values).map(
         lambda run: (2 ** run[0] - 2 ** run[1] - run[2]) % r
     )
@@ -42,13 +66,7 @@ def drawn_cases(words, lazy):
     return st.lists(st.builds(case, numbers, numbers, numbers, word_values), min_size=8, max_size=8)
 
 
-@forms
-def test_edge_operands(words, lazy):
-    Batch(words, lazy, edge_cases(words, lazy)).check()
-
-
-@forms
-def test_drawn_operands(words, lazy):
+def draw(words, lazy):
     cases = []
 
     # The interpreter's time does not depend on the number of threads, so all draws run at once.
@@ -61,23 +79,53 @@ def test_drawn_operands(words, lazy):
 
     collect()
     assert len(set(cases)) > 20
-    Batch(words, lazy, cases).check()
+    return cases
 
 
 @forms
-def test_to_mont_takes_any_number(words, lazy):
-    Batch(words, lazy, complements(words, edge_cases(words, lazy, 0))).check(["to_mont"])
+def test_edge_and_drawn_operands(field, lazy):
+    Batch(field, lazy, cases_for(field, lazy) + affordable(field, draw(field.words, lazy))).check()
 
 
-def test_the_model_covers_every_routine():
-    modular = {name for name in programs(2) if "mont" in name or name.startswith("mod_")}
+@forms
+def test_to_mont_takes_any_number(field, lazy):
+    cases = complements(field.words, cases_for(field, lazy, 0))
+    Batch(field, lazy, cases).check(["to_mont"])
+
+
+def test_every_strategy_and_number_of_lanes_is_listed():
+    assert {field.name for words in range(1, MAX_WORDS + 1) for field in candidates(words)} == {
+        *WIDTHS
+    }
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_the_model_covers_every_routine(strategy):
+    names = [routine.name for routine in candidates(32, strategy)[-1].routines]
+    modular = {name for name in names if "mont" in name or name.startswith("mod_")}
     assert modular == {name + suffix for name in MEANINGS for suffix in ("", "_lazy")}
 
 
 @forms
-@pytest.mark.parametrize("width", [1, 2, 3, 5, 8, 17, 48])
-def test_plain_ptx(width, lazy):
-    Batch(width, lazy, edge_cases(width, lazy)).check(file_format="ptx")
+@pytest.mark.parametrize(
+    "shape",
+    [
+        (1,),
+        (2,),
+        (3,),
+        (5,),
+        (8,),
+        (17,),
+        (48,),
+        (9, "tensor"),
+        (36, "split:4"),
+        (32, "toeplitz:4"),
+    ],
+    ids=str,
+)
+def test_plain_ptx(shape, lazy):
+    field = field_of(*shape)
+    Batch(field, lazy, cases_for(field, lazy)).check(file_format="ptx")
 
 
 @pytest.mark.parametrize(
@@ -90,4 +138,31 @@ def test_plain_ptx(width, lazy):
     ids=["carry out of the top word", "carry while doubling", "final subtraction"],
 )
 def test_operands_that_broke_other_libraries(width, case):
-    Batch(width, False, [case]).check()
+    for field in candidates(width):
+        Batch(field, False, [case]).check()
+
+
+def test_a_tensor_reduction_that_passes_twice_the_modulus():
+    """About one product in 100,000 does, and only if 4n is within 2^-16 of R."""
+    n = 2**254 - 189 * 2**100 - 1
+    case = Case(n, 2 * n - 1, 2 * n - 0x1540D2E5B0EA69014E09DC72DDD4A4AB911E5233127E3BA9B1)
+    Batch(field_of(8, "tensor"), True, [case]).check(["mont_mul"])
+
+
+def test_the_largest_column_sums_survive_their_packing():
+    """No modulus has a table of all ones, but some come close in any one column."""
+    field, r = field_of(64, "tensor"), WORD**64
+    batch = Batch(field, False, [Case(r - 189, r - 1, 0)])
+    batch.shared_memory["cuh"] = np.full(batch.shared_words, WORD - 1, np.uint32)
+    weighed = 256 * 255 * (r - 1)
+    assert {x * WORD % (r - 189) for x in batch.results(programs(field)["from_mont"])} == {
+        weighed % (r - 189)
+    }
+
+
+@forms
+def test_to_mont_of_a_number_far_above_a_short_modulus(lazy):
+    """The same excess, where n's top word is zero. n divides R^2 + 1, so R^2 mod n is n - 1."""
+    n = 7455602825647884208337395736200454918783366342657
+    case = Case(n, 2**256 - 0x9FECD3E3822E8ADFF7F5EA1AAE0095, 0)
+    Batch(field_of(8, "tensor"), lazy, [case]).check(["to_mont"])

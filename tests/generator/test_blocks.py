@@ -8,11 +8,10 @@ from functools import cache
 import numpy as np
 import pytest
 
-from arithmetic_model import EDGE_WORDS, emitted, programs
+from arithmetic_model import EDGE_WORDS, emitted, field_of, programs
 from limbsmith.aes.layout import LAYOUTS
 from limbsmith.aes.tables import multiply, s_box
 from limbsmith.blocks import Blocks
-from limbsmith.field import Field
 from limbsmith.interpreter.program import read_header
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
 
@@ -40,13 +39,13 @@ each_layout = pytest.mark.parametrize("layout", LAYOUTS)
 
 @cache
 def routine(name, file_format):
-    return programs(1, file_format)[name]
+    return programs(field_of(1), file_format)[name]
 
 
 @cache
 def shared_memory(layout, file_format="cuh"):
     """The emitted table, laid out as the emitted comments say."""
-    text = re.search(r"\[256\] = \{(.*?)\}", emitted(1, file_format), re.DOTALL)[1]
+    text = re.search(r"\[256\] = \{(.*?)\}", emitted(field_of(1), file_format), re.DOTALL)[1]
     table = np.array([int(word, 16) for word in text.split(",")], np.uint64)
     turned = [(table << 32 | table) >> 32 - 8 * t for t in range(LAYOUTS[layout].tables)]
     words = np.repeat(np.concatenate(turned), LAYOUTS[layout].copies).astype(np.uint32)
@@ -64,7 +63,7 @@ def run(program, operands, layout=None, memory=None, lanes=None):
         lanes = lanes or range(len(operands["x"]))
         views = [TABLES_AT + 4 * (lane % LAYOUTS[layout].copies) for lane in lanes]
         inputs["tables.address"] = inputs["[param_tables+0]"] = views
-    outputs = program.run(inputs, {"shared": memory})
+    outputs = program.run(inputs, {"shared": memory} if layout else {})
     return [row.tobytes() for row in np.array([*outputs.values()], "<u4").T]
 
 
@@ -110,7 +109,7 @@ def test_the_tenth_round_keeps_its_mix_columns(layout, file_format):
 
 @pytest.mark.parametrize("rounds", [1, 2, 9])
 def test_runs_of_other_lengths_follow_the_worked_example(rounds):
-    header = read_header(Renderer(Blocks(rounds)).render(ARITHMETIC_TEMPLATES["cuh"], Field(1)))
+    header = read_header(Renderer(Blocks(rounds)).render(ARITHMETIC_TEMPLATES["cuh"], field_of(1)))
     operands = {"x": STATES[:1], "keys": [b"".join(KEYS[:rounds])]}
     for layout in LAYOUTS:
         program = header[f"aes_{rounds}_rounds_{layout}"]

@@ -24,11 +24,12 @@ def output_of(*command, **options):
 
 
 @pytest.mark.parametrize("file_format", ["cuh", "ptx"])
-def test_output_is_deterministic_and_fits_the_page(file_format):
-    first, second = (
-        limbsmith("emit", "--words", 13, "--format", file_format, PYTHONHASHSEED=seed).stdout
-        for seed in "12"
-    )
+@pytest.mark.parametrize(
+    ("words", "strategy"), [(13, "auto"), (28, "tensor"), (36, "split:4"), (48, "toeplitz")]
+)
+def test_output_is_deterministic_and_fits_the_page(words, strategy, file_format):
+    options = ["--words", words, "--strategy", strategy, "--format", file_format]
+    first, second = (limbsmith("emit", *options, PYTHONHASHSEED=seed).stdout for seed in "12")
     assert first == second
     assert 40 < max(map(len, first.splitlines())) <= 100
 
@@ -49,6 +50,31 @@ def test_each_routine_states_its_contract_and_cost():
     assert "26 wide and 4 low multiplies" in comments["mont_sqr"]
 
 
+def test_the_architecture_decides_the_strategy_and_the_contract_names_its_needs():
+    assert "Tensor" not in limbsmith("emit", "--words", 16).stdout
+    header = " ".join(limbsmith("emit", "--words", 16, "--arch", "8.0").stdout.split())
+    assert "limbsmith emit --words 16 --strategy tensor" in header
+    needs = "all 32 lanes of the warp, with the same m, and m's table and scratch in shared memory"
+    assert header.replace(" //", "").count(needs) == 14
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--words 16 --strategy fast", "no strategy 'fast'; choose from auto, cios, split, tensor"),
+        ("--words 7 --strategy tensor", "no field for 7 words: tensor has 8 to 64 words"),
+        ("--words 49 --strategy cios", "no field for 49 words: cios has 1 to 48 words"),
+        ("--words 16 --strategy split:3", "'split:3' has no field for 16 words"),
+        ("--words 16 --strategy tensor --arch 75", "tensor needs sm_80, not sm_75"),
+        ("--words 16 --arch 70", "'70' is no GPU architecture"),
+    ],
+)
+def test_a_bad_strategy_is_named(options, message):
+    result = limbsmith("emit", *options.split())
+    assert (result.returncode, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
 def test_an_unchanged_file_is_not_rewritten(tmp_path):
     path = tmp_path / "a header.cuh"
     limbsmith("emit", "--words", 2, "-o", path)
@@ -59,11 +85,11 @@ def test_an_unchanged_file_is_not_rewritten(tmp_path):
     assert "Number<3>" in path.read_text()
 
 
-@pytest.mark.parametrize("words", ["0", "-1", "abc", "49", "8.0", "", "9" * 5000])
+@pytest.mark.parametrize("words", ["0", "-1", "abc", "513", "8.0", "", "9" * 5000])
 def test_a_bad_width_is_named(words):
     result = limbsmith("emit", f"--words={words}")
     assert (result.returncode, result.stdout) == (1, "")
-    assert f"from 1 to 48, not '{words}'" in result.stderr
+    assert f"from 1 to 512, not '{words}'" in result.stderr
 
 
 @pytest.mark.parametrize("rounds", ["0", "33", "ten", ""])
@@ -84,6 +110,38 @@ def test_ptxas_accepts_the_ptx(nvcc, tmp_path, words, architecture):
     limbsmith("emit", "--words", words, "--format", "ptx", "-o", tmp_path / "a.ptx")
     output_of(nvcc, f"-arch=sm_{architecture}", "-cubin", "-rdc=true", "a.ptx", cwd=tmp_path)
     assert f"limbsmith_mont_sqr_lazy_{words}".encode() in (tmp_path / "a.cubin").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("words", "strategy", "architecture"),
+    [(9, "tensor", 80), (6, "split:2", 75), (32, "toeplitz", 120)],
+)
+def test_ptxas_accepts_a_warps_ptx(nvcc, tmp_path, words, strategy, architecture):
+    options = ["--words", words, "--strategy", strategy, "--format", "ptx"]
+    limbsmith("emit", *options, "-o", tmp_path / "a.ptx")
+    output_of(nvcc, f"-arch=sm_{architecture}", "-cubin", "-rdc=true", "a.ptx", cwd=tmp_path)
+    assert (
+        f"limbsmith_mont_mul_{words}_{strategy[:5]}".encode() in (tmp_path / "a.cubin").read_bytes()
+    )
+
+
+def warp_program(nvcc, folder, architecture):
+    for strategy in ("cios", "tensor", "split:8", "toeplitz:4"):
+        header = folder / f"{strategy.partition(':')[0]}.cuh"
+        limbsmith("emit", "--words", 32, "--strategy", strategy, "-o", header)
+    options = ["-std=c++17", f"-arch={architecture}", "-Werror=all-warnings", "-I."]
+    output_of(nvcc, *options, HERE / "warp_program.cu", "-o", "program", cwd=folder)
+    return folder / "program"
+
+
+def test_all_strategies_compile_together(nvcc, tmp_path):
+    assert b"fifth_powers" in warp_program(nvcc, tmp_path, "sm_80").read_bytes()
+
+
+@pytest.mark.gpu
+def test_all_strategies_run_in_a_users_kernel(nvcc, tmp_path):
+    expected = sum(i**5 for i in range(45))
+    assert output_of(warp_program(nvcc, tmp_path, "native")) == f"{expected}\n" * 3
 
 
 def users_program(nvcc, folder, architecture):
@@ -127,7 +185,20 @@ def test_inspection_counts_and_compiles(nvcc):
 
 
 def test_inspection_without_nvcc_shows_the_ptx():
-    result = limbsmith("inspect", "--words", 8, PATH="")
+    result = limbsmith("inspect", "--words", 8, "--strategy", "cios", PATH="")
     assert re.search(r"^mont_mul +128 +128 +- ", result.stdout, re.MULTILINE)
     assert re.search(r"^aes_10_rounds_replicated +0 ", result.stdout, re.MULTILINE)
     assert "need nvcc" in " ".join(result.stdout.split())
+
+
+def test_inspection_names_the_strategy_and_compares_the_candidates():
+    report = json.loads(limbsmith("inspect", "--words", 12, "--json", PATH="").stdout)
+    candidates = {entry["strategy"]: entry for entry in report["candidates"]}
+    assert (report["strategy"], report["lanes"]) == ("tensor", 1)
+    assert candidates["cios"]["wide_multiplies"] == candidates["split:4"]["wide_multiplies"] == 288
+    assert candidates["tensor"]["wide_multiplies"] == 144 + 12
+    assert candidates["tensor"]["matrix_products"] == 24 / 32
+    assert max(candidates, key=lambda name: candidates[name]["rates"]["mul"]) == "tensor"
+    text = limbsmith("inspect", "--words", 12, "--arch", 75, PATH="").stdout
+    assert re.search(r"^cios \* +12 +288 ", text, re.MULTILINE)
+    assert "tensor" not in text

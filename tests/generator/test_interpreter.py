@@ -4,13 +4,13 @@ import pytest
 
 from limbsmith.errors import Error
 from limbsmith.interpreter.program import Program
-from limbsmith.ptx.parser import parse_instructions
+from limbsmith.ptx.parser import parse
 
 TOP = 2**32 - 1
 
 
 def run(text, **inputs):
-    program = Program(parse_instructions(text), ["r"])
+    program = Program(parse(text), ["r"])
     return program.run({name: [value] for name, value in inputs.items()})["r"][0]
 
 

@@ -38,7 +38,17 @@ int run_all(bool on_gpu) {
 Processors& processors() { return *chosen; }
 
 bool serves(std::string_view image, int words) {
-  return !processors().gpu_required() || gpu::find_image(image, words) != nullptr;
+  return !processors().gpu_required() || gpu::has_image(image, words);
+}
+
+std::vector<Placement> every_field(std::string_view image) {
+  gpu::Device* device = processors().place(Demand::unbounded(image, 1)).device;
+  std::vector<Placement> all;
+  for (const gpu::Image* each : gpu::usable_images(image, 1, device->card().architecture)) {
+    all.push_back({device, each});
+  }
+  if (all.empty()) throw Error("no image is named {}", image);
+  return all;
 }
 
 std::vector<Row> vectors(const std::string& name) {

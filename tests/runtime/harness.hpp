@@ -20,6 +20,9 @@ Processors& processors();
 /// Whether the back end under test has a kernel this wide; the CPU always does.
 bool serves(std::string_view image, int words);
 
+/// Each image of that name that the GPU under test has code for. Throws Error if there is none.
+std::vector<Placement> every_field(std::string_view image);
+
 /// Each row of a file in tests/vectors. A list's items are joined by spaces, and null is "".
 using Row = std::map<std::string, std::string>;
 std::vector<Row> vectors(const std::string& name);

@@ -1,10 +1,12 @@
 """A running sum of word products, laid out so that each product is one IMAD.WIDE."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from limbsmith.arithmetic.ring import WORD_BITS, WORD_MAX
 from limbsmith.ptx.code import ZERO, CarryChain, Code
 
+QUOTIENT = "q"
+"""The register in which cancel_word leaves its multiple of the modulus."""
 _LANE_NAMES = ("even", "odd")
 
 
@@ -20,12 +22,22 @@ class Accumulator:
     the tracked maximum of each register are the only grounds on which a carry is dropped.
     """
 
-    def __init__(self, code: Code, initial: Sequence[str] = ()) -> None:
+    def __init__(
+        self, code: Code, even: Sequence[str] = (), odd: Sequence[str] = (), stem: str = ""
+    ) -> None:
+        """Starts at even + 2^32 odd. `stem` keeps the registers apart from other accumulators'."""
         self.limit = 0
         self._code = code
-        self._lanes: tuple[dict[int, str], dict[int, str]] = (dict(enumerate(initial)), {})
+        self._stem = stem
+        self._settled = 0
+        self._lanes = (dict(enumerate(even)), dict(enumerate(odd, start=1)))
         self._carries: dict[int, str] = {}
         self._maximum = {ZERO: 0}
+
+    def add_carry(self, position: int, carry: str, maximum: int) -> None:
+        """sum += carry, at a position that nothing has reached yet."""
+        self._carries[position] = carry
+        self._maximum[carry] = maximum
 
     def add_row(self, position: int, words: Sequence[str], factor: str) -> None:
         """sum += words * factor, starting at `position`."""
@@ -34,18 +46,38 @@ class Accumulator:
             with self._code.carry_chain() as chain:
                 self._add_products(chain, position + offset, words[offset::2], factor)
 
-    def cancel_word(self, position: int, modulus: Sequence[str], factor: str) -> None:
-        """Add the multiple of the modulus that clears the lowest word; `factor` is -1/modulus."""
-        own, other = self._lanes[position % 2], self._lanes[1 - position % 2]
+    def settle_and_add_row(self, position: int, words: Sequence[str], factor: str) -> list[str]:
+        """As add_row, but first takes the words below `position` out of the sum; returns them."""
+        below = range(self._settled, position)
+        self._settled = position
+        top_lane = (len(words) - 1) % 2
+        for offset in (top_lane, 1 - top_lane):
+            with self._code.carry_chain() as chain:
+                if offset == 0:
+                    settled = [self._take_word(chain, at) for at in below]
+                self._add_products(chain, position + offset, words[offset::2], factor)
+        return settled
+
+    def cancel_word(
+        self,
+        position: int,
+        modulus: Sequence[str],
+        factor: str,
+        agree: Callable[[str], str] = str,
+    ) -> str:
+        """Add the multiple of the modulus that clears the lowest word; `factor` is -1/modulus.
+
+        `agree` may put another lane's quotient in place of this one's. Takes the lowest word out of
+        the sum and returns it, since it is then not zero.
+        """
+        own = self._lanes[position % 2]
         with self._code.carry_chain() as chain:
-            if position in other:
-                own[position] = chain.add(_name(position, position), *self._terms(position))
-                del other[position]
-            quotient = self._code.assign("mul.lo.u32", "q", own[position], factor)
+            own[position] = self._take_word(chain, position)
+            quotient = agree(self._code.assign("mul.lo.u32", QUOTIENT, own[position], factor))
             self._add_products(chain, position + 1, modulus[1::2], quotient)
         with self._code.carry_chain() as chain:
             self._add_products(chain, position, modulus[0::2], quotient)
-        del own[position]
+        return own.pop(position)
 
     def addends(self, start: int) -> tuple[list[str], list[str]]:
         """Two numbers whose sum is the words from `start` up to the limit."""
@@ -56,6 +88,15 @@ class Accumulator:
         terms = [part[position] for part in (*self._lanes, self._carries) if position in part]
         first, second = terms + [ZERO] * (2 - len(terms))
         return first, second
+
+    def _take_word(self, chain: CarryChain, position: int) -> str:
+        """Merges the terms at the lowest position, and leaves their carry in the chain."""
+        first, second = self._terms(position)
+        for part in (*self._lanes, self._carries):
+            part.pop(position, None)
+        if second == ZERO and not chain.carrying:
+            return first
+        return chain.add(self._name(position, position), first, second)
 
     def _add_products(
         self, chain: CarryChain, start: int, words: Sequence[str], factor: str
@@ -70,7 +111,7 @@ class Accumulator:
             largest = WORD_MAX**2 + self._largest(low) + (self._largest(high) << WORD_BITS)
             largest += chain.carrying
             for half, at, addend in (("lo", position, low), ("hi", position + 1, high)):
-                lane[at] = chain.mad(half, _name(start, at), word, factor, addend)
+                lane[at] = chain.mad(half, self._name(start, at), word, factor, addend)
             if largest < 2 ** (2 * WORD_BITS):
                 chain.cut()
             position += 2
@@ -83,12 +124,11 @@ class Accumulator:
             chain.add(top_word, top_word, ZERO)
             return
         earlier = self._carries.get(position, ZERO)
-        carry = self._carries[position] = chain.add(f"carry{position}", earlier, ZERO)
+        carry = self._carries[position] = chain.add(f"{self._stem}carry{position}", earlier, ZERO)
         self._maximum[carry] = self._largest(earlier) + 1
 
     def _largest(self, register: str) -> int:
         return self._maximum.get(register, WORD_MAX)
 
-
-def _name(lane_start: int, position: int) -> str:
-    return f"{_LANE_NAMES[lane_start % 2]}{position}"
+    def _name(self, lane_start: int, position: int) -> str:
+        return f"{self._stem}{_LANE_NAMES[lane_start % 2]}{position}"

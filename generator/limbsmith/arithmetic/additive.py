@@ -7,29 +7,33 @@ from limbsmith.ptx.code import ZERO, Code
 from limbsmith.ptx.routine import Routine
 
 
-def add_words(code: Code, xs: Sequence[str], ys: Sequence[str], words: int) -> list[str]:
+def add_words(
+    code: Code, xs: Sequence[str], ys: Sequence[str], words: int, stem: str = "t"
+) -> list[str]:
     """The low `words` words of x + y; an operand's missing words are zeros."""
     xs, ys = ([*operand, *[ZERO] * (words - len(operand))] for operand in (xs, ys))
     with code.carry_chain() as chain:
-        return [chain.add(*row) for row in zip(registers("t", words), xs, ys, strict=True)]
+        return [chain.add(*row) for row in zip(registers(stem, words), xs, ys, strict=True)]
 
 
-def _subtract_words(code: Code, xs: Sequence[str], ys: Sequence[str]) -> tuple[list[str], str]:
+def subtract_words(
+    code: Code, xs: Sequence[str], ys: Sequence[str], stem: str = "diff"
+) -> tuple[list[str], str]:
     """x - y in as many words as y, and a word that is all ones if x < y, else zero.
 
     x may have one more word than y, provided that x - y then fits without it.
     """
     low, top = xs[: len(ys)], xs[len(ys)] if len(xs) > len(ys) else ZERO
     with code.carry_chain() as chain:
-        words = [chain.sub(*row) for row in zip(registers("diff", len(ys)), low, ys, strict=True)]
-        return words, chain.sub("borrow", top, ZERO)
+        words = [chain.sub(*row) for row in zip(registers(stem, len(ys)), low, ys, strict=True)]
+        return words, chain.sub(f"{stem}_borrow", top, ZERO)
 
 
 def subtract_if_possible(code: Code, value: Sequence[str], multiple: Sequence[str]) -> list[str]:
     """value - multiple, unless that is negative; then value."""
     code.comment("Subtract the modulus, unless that borrows.")
-    difference, borrow = _subtract_words(code, value, multiple)
-    keep = code.assign("setp.ne.u32", "keep", borrow, ZERO, kind="pred")
+    difference, borrow = subtract_words(code, value, multiple)
+    keep = code.test("ne", "keep", borrow, ZERO)
     return [
         code.assign("selp.u32", f"r{i}", value[i], word, keep) for i, word in enumerate(difference)
     ]
@@ -39,13 +43,13 @@ def mod_add(ring: Ring) -> Routine:
     code, a, b = Code(), ring.number("a"), ring.number("b")
     total = add_words(code, a.registers, b.registers, ring.words if ring.lazy else ring.words + 1)
     result = subtract_if_possible(code, total, ring.bound)
-    return ring.routine("mod_add", "r = a + b", (a, b), code, result)
+    return ring.routine("mod_add", (a, b), code, result)
 
 
 def mod_sub(ring: Ring) -> Routine:
     code, a, b = Code(), ring.number("a"), ring.number("b")
-    difference, borrow = _subtract_words(code, a.registers, b.registers)
+    difference, borrow = subtract_words(code, a.registers, b.registers)
     code.comment("Add the modulus back if that borrowed.")
     back = [code.assign("and.b32", f"back{i}", word, borrow) for i, word in enumerate(ring.bound)]
     result = add_words(code, difference, back, ring.words)
-    return ring.routine("mod_sub", "r = a - b", (a, b), code, result)
+    return ring.routine("mod_sub", (a, b), code, result)

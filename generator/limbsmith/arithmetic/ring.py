@@ -1,11 +1,13 @@
 """The integers modulo n at one width and in one form, and the operands that routines take."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from limbsmith.ptx.code import Code
 from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot
+from limbsmith.ptx.warp import WORD_BYTES, vector_words
 
 WORD_BITS = 32
 WORD_MAX = 2**WORD_BITS - 1
@@ -27,7 +29,7 @@ def _word_slots(stem: str, owner: str, words: int, first_word: int = 0) -> list[
 
 
 def _alignment(words: int) -> int:
-    return 4 * min(words & -words, 4)
+    return WORD_BYTES * vector_words(words)
 
 
 def number(name: str, words: int) -> Parameter:
@@ -35,10 +37,43 @@ def number(name: str, words: int) -> Parameter:
     return Parameter(name, f"Number<{words}>", slots, _alignment(words))
 
 
+class _Operation(NamedTuple):
+    equation: str
+    schoolbook: Callable[[int], int] = lambda words: 0
+    """The wide multiplies that the schoolbook method needs."""
+    needs: str = ""
+    gives_below: str = ""
+
+
+_OPERATIONS = {
+    "mont_mul": _Operation("r = a * b / R", lambda words: 2 * words**2),
+    "mont_sqr": _Operation("r = a * a / R", lambda words: words * (3 * words + 1) // 2),
+    "mod_add": _Operation("r = a + b"),
+    "mod_sub": _Operation("r = a - b"),
+    "mont_mul_word": _Operation("r = a * w / 2^32", lambda words: 2 * words),
+    "to_mont": _Operation("r = a * R", lambda words: 2 * words**2, needs="any a"),
+    "from_mont": _Operation("r = a / R", lambda words: words**2, gives_below="n"),
+}
+
+
+class Team(NamedTuple):
+    """Marks a ring whose routines a warp runs together."""
+
+    cpp_name: str
+    lanes: int
+    needs: str
+
+
 @dataclass(frozen=True)
 class Ring:
     words: int
+    """In one thread."""
     form: Form
+    team: Team | None = None
+
+    @property
+    def lanes(self) -> int:
+        return self.team.lanes if self.team else 1
 
     @property
     def lazy(self) -> bool:
@@ -63,38 +98,36 @@ class Ring:
 
     @property
     def modulus(self) -> Parameter:
-        """Mirrors Modulus and LazyModulus in types.cuh.j2."""
+        """Mirrors the moduli in types.cuh.j2 and warp.cuh.j2."""
         members = {"n": "m.n", "rr": "m.r_squared"} | ({"twice": "m.twice"} if self.lazy else {})
         slots: list[Slot] = []
         for stem, member in members.items():
             slots += _word_slots(stem, member, self.words, first_word=len(slots))
-        slots.append(Slot("factor", "m.factor", 4 * len(slots)))
-        cpp_type = f"{'Lazy' if self.lazy else ''}Modulus<{self.words}>"
+        for name in ("factor", "table", "scratch") if self.team else ("factor",):
+            slots.append(Slot(name, f"m.{name}", 4 * len(slots)))
+        kind = f"{'Lazy' if self.lazy else ''}Modulus"
+        cpp_type = f"{self.team.cpp_name}::{kind}" if self.team else f"{kind}<{self.words}>"
         return Parameter("m", cpp_type, tuple(slots), _alignment(self.words))
 
     def number(self, name: str) -> Parameter:
         return number(name, self.words)
 
     def routine(
-        self,
-        name: str,
-        equation: str,
-        inputs: Sequence[Parameter],
-        code: Code,
-        results: Sequence[str],
-        *,
-        least_wide_multiplies: int = 0,
-        needs: str | None = None,
-        gives_below: str | None = None,
+        self, name: str, inputs: Sequence[Parameter], code: Code, results: Sequence[str]
     ) -> Routine:
-        """A routine of this ring. By default, values in range go in and one comes out."""
+        """One of the operations that every strategy has, with the contract that they share."""
+        operation, width = _OPERATIONS[name], self.words * self.lanes
         values = ", ".join(parameter.name for parameter in inputs if not parameter.is_scalar)
-        room = "4n < R" if self.lazy else "n < R"
+        needs = [
+            f"m prepared from an odd n with {'4n' if self.lazy else 'n'} < R",
+            operation.needs or f"{values} < {self.bound_name}",
+            *([self.team.needs] if self.team else []),
+        ]
         contract = Contract(
-            equation=f"{equation} mod n, with R = 2^{WORD_BITS * self.words}",
-            needs=f"m prepared from an odd n with {room}; "
-            + (needs or f"{values} < {self.bound_name}"),
-            gives=f"r < {gives_below or self.bound_name}. r may be the same object as an input",
+            equation=f"{operation.equation} mod n, with R = 2^{WORD_BITS * width}",
+            needs="; ".join(needs),
+            gives=f"r < {operation.gives_below or self.bound_name}. "
+            "r may be the same object as an input",
         )
         return Routine(
             name=f"{name}_lazy" if self.lazy else name,
@@ -103,5 +136,13 @@ class Ring:
             inputs=(*inputs, self.modulus),
             code=code,
             results=results,
-            least_wide_multiplies=least_wide_multiplies,
+            least_wide_multiplies=operation.schoolbook(width) // self.lanes,
         )
+
+    def table_routine(self, what: str, part: Parameter, code: Code, caller: str) -> Routine:
+        contract = Contract(
+            equation=f"writes {what} into m's table",
+            needs=f"all of m but its table's contents; {caller}",
+            gives="a whole table once every part is written, and the block has synchronised",
+        )
+        return Routine("fill_table", contract, None, (part, self.modulus), code, ())

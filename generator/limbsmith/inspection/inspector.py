@@ -6,12 +6,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from limbsmith import choice
+from limbsmith.arithmetic.ring import Form
 from limbsmith.blocks import Blocks
 from limbsmith.field import Field
 from limbsmith.inspection.toolkit import MachineCode, Toolkit
+from limbsmith.measurements import WORKLOADS, estimate
 from limbsmith.places import TEMPLATES
 from limbsmith.ptx.cost import Cost
-from limbsmith.ptx.parser import function_bodies, parse_instructions
+from limbsmith.ptx.parser import function_bodies, parse
 from limbsmith.ptx.routine import Routine
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
 
@@ -26,15 +29,29 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """A field that could serve the same width."""
+
+    field: Field
+    multiply: Cost
+    """Of the lazy multiply, in one lane."""
+    rates: dict[str, float]
+    """By workload, from the table of measurements; zero if that has nothing near."""
+
+
+@dataclass(frozen=True)
 class Inspection:
     field: Field
     architecture: str | None
     """None without nvcc; then there are no kernels and no machine code."""
     routines: list[Entry]
     kernels: list[Entry]
+    candidates: list[Candidate]
 
 
-def inspect_fields(fields: Iterable[Field], toolkit: Toolkit | None) -> Iterator[Inspection]:
+def inspect_fields(
+    fields: Iterable[Field], architecture: int, toolkit: Toolkit | None
+) -> Iterator[Inspection]:
     """Each inspection includes the block routines and their kernels, which compile only once."""
     blocks = Blocks()
     renderer = Renderer(blocks)
@@ -55,8 +72,15 @@ def inspect_fields(fields: Iterable[Field], toolkit: Toolkit | None) -> Iterator
                 _routine_entry(routine, kernels.pop(routine.name, None))
                 for routine in field.routines + blocks.routines
             ]
-            architecture = toolkit.architecture if toolkit else None
-            yield Inspection(field, architecture, routines, [*kernels.values()])
+            target = toolkit.architecture if toolkit else None
+            rivals = map(_candidate, choice.usable(choice.candidates(field.words), architecture))
+            yield Inspection(field, target, routines, [*kernels.values()], [*rivals])
+
+
+def _candidate(field: Field) -> Candidate:
+    routines = {routine.name: routine for routine in field.arithmetic(field.ring(Form.LAZY))}
+    rates = {workload: estimate(field, workload) for workload in WORKLOADS}
+    return Candidate(field, routines["mont_mul_lazy"].cost, rates)
 
 
 def _routine_entry(routine: Routine, wrapper: Entry | None) -> Entry:
@@ -70,7 +94,7 @@ def _render_kernels(
     """Writes the templates that match into the folder, with the header that they include."""
     if field:
         header = renderer.render(ARITHMETIC_TEMPLATES["cuh"], field)
-        (folder / f"arithmetic_{field.words}.cuh").write_text(header)
+        (folder / f"arithmetic_{field.stem}.cuh").write_text(header)
     sources = []
     for template in sorted(TEMPLATES.glob(pattern)):
         source = folder / f"{template.parent.name}_{template.stem}"
@@ -83,6 +107,6 @@ def _compile(source: Path, toolkit: Toolkit) -> list[Entry]:
     ptx = toolkit.to_ptx(source)
     machine_code = toolkit.assemble(ptx)
     return [
-        Entry(name, Cost.of(parse_instructions(body)), machine_code[name])
+        Entry(name, Cost.of(parse(body).instructions), machine_code[name])
         for name, body in function_bodies(ptx.read_text()).items()
     ]

@@ -4,7 +4,9 @@ import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from limbsmith.inspection.inspector import Entry, Inspection
+from limbsmith.inspection.inspector import Candidate, Entry, Inspection
+from limbsmith.measurements import WORKLOADS, figure
+from limbsmith.ptx.warp import WARP_LANES
 
 _COLUMNS = {
     "wide_multiplies": "wide",
@@ -39,13 +41,27 @@ def _facts(entry: Entry) -> dict[str, object]:
     }
 
 
+def _candidate_facts(candidate: Candidate) -> dict[str, object]:
+    """The counts are for one number: those of all its lanes, and its share of a warp's."""
+    field, cost = candidate.field, candidate.multiply
+    return {
+        "strategy": field.name,
+        "words": field.words,
+        "wide_multiplies": cost.wide_multiplies * field.lanes,
+        "matrix_products": cost.matrix_products * field.lanes / WARP_LANES,
+        "rates": {workload: rate or None for workload, rate in candidate.rates.items()},
+    }
+
+
 def as_json(inspection: Inspection) -> dict[str, object]:
     return {
         "words": inspection.field.words,
         "strategy": inspection.field.strategy,
+        "lanes": inspection.field.lanes,
         "architecture": inspection.architecture,
         "routines": [_facts(entry) for entry in inspection.routines],
         "kernels": [_facts(entry) for entry in inspection.kernels],
+        "candidates": [_candidate_facts(candidate) for candidate in inspection.candidates],
     }
 
 
@@ -72,8 +88,26 @@ def _section(title: str, entries: Sequence[Entry]) -> list[str]:
     return lines if entries else []
 
 
+def _comparison(inspection: Inspection) -> list[str]:
+    def row(name: str, *cells: object) -> str:
+        return f"{name:{_NAME_WIDTH - 10}}" + "".join(f"{cell!s:>10}" for cell in cells)
+
+    lines = ["", row("candidate", "words", "wide", "mma", *WORKLOADS)]
+    for candidate in inspection.candidates:
+        facts = _candidate_facts(candidate)
+        counts = (facts[key] for key in ("words", "wide_multiplies", "matrix_products"))
+        rates = (figure(rate / 1e6) if rate else "-" for rate in candidate.rates.values())
+        mark = " *" if candidate.field == inspection.field else ""
+        lines.append(row(candidate.field.name + mark, *counts, *rates))
+    return lines
+
+
 def _legend(inspection: Inspection) -> str:
-    legend = "Wide multiplies are 32 x 32 + 64 bits; least is what the schoolbook method needs. "
+    legend = (
+        "Wide multiplies are 32 x 32 + 64 bits; least is what the schoolbook method needs. "
+        "A candidate's counts are for one multiply, and its rates are millions a second, "
+        "scaled from the nearest measured width. The one with a star is shown above. "
+    )
     if not inspection.architecture:
         return legend + "Registers, spills, SASS and kernels need nvcc, which is not on PATH."
     legend += "A routine's machine code includes a small kernel's loads, stores and loop."
@@ -87,9 +121,10 @@ def as_text(inspection: Inspection) -> str:
     target = f", {inspection.architecture}" if inspection.architecture else ""
     return "\n".join(
         [
-            f"{field.words} words ({field.bits} bits), {field.strategy}{target}",
+            f"{field.words} words ({field.bits} bits), {field.name}{target}",
             *_section("routine", inspection.routines),
             *_section("kernel", inspection.kernels),
+            *_comparison(inspection),
             "",
             textwrap.fill(_legend(inspection), 100),
             "",

@@ -39,7 +39,11 @@ class MachineCode:
 @dataclass(frozen=True)
 class Toolkit:
     nvcc: Path
-    architecture: str
+    code: int
+
+    @property
+    def architecture(self) -> str:
+        return f"sm_{self.code}"
 
     @staticmethod
     def find(request: str = "", nvcc: str | None = None) -> "Toolkit | None":
@@ -49,7 +53,7 @@ class Toolkit:
             raise Error(f"{nvcc} is not a program")
         if not path:
             return None
-        return Toolkit(Path(path), f"sm_{architectures.choose(request, Path(path))[-1]}")
+        return Toolkit(Path(path), architectures.choose(request, Path(path))[-1])
 
     def to_ptx(self, source: Path) -> Path:
         ptx = source.with_suffix(".ptx")

@@ -7,10 +7,8 @@ from functools import cache
 import numpy as np
 
 from limbsmith.errors import Error
-from limbsmith.interpreter.machine import Lanes, Machine
-
-Step = Callable[..., None]
-"""Takes the machine, then the instruction's operands."""
+from limbsmith.interpreter import memory, warps
+from limbsmith.interpreter.machine import Lanes, Machine, Step
 
 _CARRY = "the carry flag"
 _MASK, _BITS, _ONE = np.uint64(2**32 - 1), np.uint64(32), np.uint64(1)
@@ -28,6 +26,20 @@ def _dot_product(x: Lanes, y: Lanes, total: Lanes) -> Lanes:
     return total & _MASK
 
 
+def _permute(x: Lanes, y: Lanes, selector: Lanes) -> Lanes:
+    if np.any(selector & np.uint64(0x8888)):
+        raise Error("the interpreter does not know prmt's sign extension")
+    both, result = y << _BITS | x, np.zeros_like(x)
+    for place in np.arange(4, dtype=np.uint64):
+        byte = both >> (selector >> np.uint64(4) * place & np.uint64(7)) * np.uint64(8) & _BYTE
+        result |= byte << place * np.uint64(8)
+    return result
+
+
+def _comparison(relation: np.ufunc) -> Callable[[Lanes, Lanes], Lanes]:
+    return lambda x, y: relation(x, y).astype(np.uint64)
+
+
 _FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "mov.u32": lambda x: x,
     "mov.u64": lambda x: x,
@@ -38,14 +50,25 @@ _FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "mul.lo.u32": lambda x, y: x * y & _MASK,
     "mul.hi.u32": lambda x, y: x * y >> _BITS,
     "mad.lo.u64": lambda x, y, z: x * y + z,
+    "mad.wide.u32": lambda x, y, z: x * y + z,
     "dp4a.u32.u32": _dot_product,
     "xor.b32": lambda x, y: x ^ y,
     "and.b32": lambda x, y: x & y,
+    "or.b32": lambda x, y: x | y,
+    "and.pred": lambda x, y: x & y,
+    "or.pred": lambda x, y: x | y,
+    "prmt.b32": _permute,
+    "bfe.u32": lambda x, first, count: x >> first & (_ONE << count) - _ONE,
+    "shr.u32": lambda x, count: x >> count,
     "shl.b32": lambda x, count: x << count & _MASK,
     "shr.s32": lambda x, count: _signed(x) >> count & _MASK,
     "shf.l.wrap.b32": lambda low, high, count: (high << _BITS | low) << count % _BITS >> _BITS,
-    "setp.ne.u32": lambda x, y: (x != y).astype(np.uint64),
-    "setp.lt.u64": lambda x, y: (x < y).astype(np.uint64),
+    "setp.eq.u32": _comparison(np.equal),
+    "setp.ne.u32": _comparison(np.not_equal),
+    "setp.lt.u32": _comparison(np.less),
+    "setp.lt.u64": _comparison(np.less),
+    "setp.gt.u32": _comparison(np.greater),
+    "setp.ge.u32": _comparison(np.greater_equal),
     "selp.u32": lambda x, y, predicate: np.where(predicate, x, y),
 }
 
@@ -75,41 +98,20 @@ def _with_carry(name: str, takes_carry: str, half: str | None, gives_carry: str 
     return step
 
 
-def _load_shared(machine: Machine, target: str, address: str) -> None:
-    loaded = np.zeros_like(machine["0"])
-    for thread in machine.active:
-        loaded[thread] = machine.words_at("shared", address, thread, 1)[0]
-    machine[target] = loaded
-
-
-def _store_vector(machine: Machine, address: str, vector: str) -> None:
-    sources = [machine[source] for source in re.findall(r"\w+", vector)]
-    for thread in machine.active:
-        machine.words_at("global", address, thread, 4)[:] = [source[thread] for source in sources]
-
-
-def _atomic_add(machine: Machine, target: str, address: str, addend: str) -> None:
-    earlier = np.zeros_like(machine[addend])
-    for thread in machine.active:
-        cell = machine.words_at("global", address, thread, 2).view(np.uint64)
-        earlier[thread] = cell[0]
-        cell += machine[addend][thread]
-    machine[target] = earlier
-
-
-_MEMORY_STEPS: dict[str, Step] = {
-    "ld.shared.u32": _load_shared,
-    "st.global.v4.u32": _store_vector,
-    "atom.global.add.u64": _atomic_add,
-}
+def _move_halves(machine: Machine, target: str, source: str) -> None:
+    if target.startswith("{"):
+        machine.set_vector(target, [machine[source] & _MASK, machine[source] >> _BITS])
+    else:
+        low, high = machine.vector(source)
+        machine[target] = high << _BITS | low
 
 
 @cache
 def decode(opcode: str) -> Step:
-    if opcode in _MEMORY_STEPS:
-        return _MEMORY_STEPS[opcode]
     if opcode in _FUNCTIONS:
         return _pure(_FUNCTIONS[opcode])
     if match := _CARRY_OPCODE.fullmatch(opcode):
         return _with_carry(*match.groups())
+    if step := ({"mov.b64": _move_halves} | memory.STEPS | warps.STEPS).get(opcode):
+        return step
     raise Error(f"the interpreter does not know {opcode}")

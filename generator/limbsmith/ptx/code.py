@@ -1,10 +1,11 @@
-"""Straight-line PTX as a list of instructions, and the means to build one."""
+"""PTX as a list of instructions, and the means to build one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 ZERO = "0"
+ONES = "0xFFFFFFFF"
 
 
 class Instruction(NamedTuple):
@@ -24,28 +25,77 @@ class Comment(NamedTuple):
         return f"// {self.text}"
 
 
+class LoopStart(NamedTuple):
+    label: str
+
+    def __str__(self) -> str:
+        return f'{self.label}: .pragma "nounroll";'
+
+
+def vector(registers: Iterable[str]) -> str:
+    return f"{{{', '.join(registers)}}}"
+
+
 class Code:
     """A routine's body, with the type of every register that it writes."""
 
     def __init__(self) -> None:
-        self.lines: list[Instruction | Comment] = []
+        self.lines: list[Instruction | Comment | LoopStart] = []
         self.registers: dict[str, str] = {}
+        self.loops: list[tuple[slice, int]] = []
+        """Each loop's lines and rounds. Loops do not nest."""
+        self._guard: str | None = None
 
     @property
     def instructions(self) -> list[Instruction]:
-        return [line for line in self.lines if isinstance(line, Instruction)]
+        """What a thread executes: a loop's body comes once for each round."""
+        repeats = [self.lines[body] * (rounds - 1) for body, rounds in self.loops]
+        return [x for lines in (self.lines, *repeats) for x in lines if isinstance(x, Instruction)]
 
     def comment(self, text: str) -> None:
         self.lines.append(Comment(text))
 
+    def emit(self, opcode: str, *operands: str) -> None:
+        self.lines.append(Instruction(opcode, operands, self._guard))
+
     def assign(self, opcode: str, target: str, *sources: str, kind: str = "u32") -> str:
         """Append an instruction that writes the register `target`, and return its name."""
         self.registers[target] = kind
-        self.lines.append(Instruction(opcode, (target, *sources)))
+        self.emit(opcode, target, *sources)
         return target
 
-    def store(self, opcode: str, address: str, source: str, guard: str | None = None) -> None:
-        self.lines.append(Instruction(opcode, (address, source), guard))
+    def assign_vector(self, opcode: str, targets: Sequence[str], *sources: str) -> list[str]:
+        self.registers |= dict.fromkeys(targets, "u32")
+        self.emit(opcode, vector(targets), *sources)
+        return list(targets)
+
+    def test(self, relation: str, target: str, x: str, y: str) -> str:
+        """A predicate: whether x and y, as words, are in a relation such as "ne"."""
+        return self.assign(f"setp.{relation}.u32", target, x, y, kind="pred")
+
+    def repeat(self, counter: str, rounds: int, *, rolled: bool = True) -> Iterator[str]:
+        """Yields each round's number; or, if rolled, once the register that holds it.
+
+        What one round hands to the next must therefore be in the same registers as it found.
+        """
+        if not rolled:
+            yield from map(str, range(rounds))
+            return
+        self.assign("mov.u32", counter, ZERO)
+        first, label = len(self.lines), f"next_{counter}"
+        self.lines.append(LoopStart(label))
+        yield counter
+        self.assign("add.u32", counter, counter, "1")
+        with self.guarded(self.test("ne", "more", counter, str(rounds))):
+            self.emit("bra.uni", label)
+        self.loops.append((slice(first, len(self.lines)), rounds))
+
+    @contextmanager
+    def guarded(self, predicate: str) -> Iterator[None]:
+        """What is emitted meanwhile runs only in the threads where the predicate holds."""
+        self._guard = predicate
+        yield
+        self._guard = None
 
     @contextmanager
     def carry_chain(self) -> Iterator["CarryChain"]:

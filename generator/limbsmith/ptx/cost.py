@@ -28,6 +28,9 @@ class Cost:
     wide_multiplies: int
     half_multiplies: int
     memory_accesses: int
+    exchanges: int
+    """Shuffles and votes."""
+    matrix_products: int
     others: int
 
     @staticmethod
@@ -36,18 +39,25 @@ class Cost:
         pairs = sum(is_wide_multiply(*pair) for pair in pairwise(instructions))
         whole = sum(_multiplies(instruction, "wide") for instruction in instructions)
         multiplies = mix["mul"] + mix["mad"] + mix["madc"]
-        memory = mix["ld"] + mix["st"] + mix["atom"]
+        memory = mix["ld"] + mix["st"] + mix["atom"] + mix["ldmatrix"]
+        exchanges = mix["shfl"] + mix["vote"]
         return Cost(
             mix=mix,
             wide_multiplies=pairs + whole,
             half_multiplies=multiplies - 2 * pairs - whole,
             memory_accesses=memory,
-            others=len(instructions) - multiplies - memory,
+            exchanges=exchanges,
+            matrix_products=mix["mma"],
+            others=len(instructions) - multiplies - memory - exchanges - mix["mma"],
         )
 
     def __str__(self) -> str:
         multiplies = f"{self.wide_multiplies} wide and {self.half_multiplies} low multiplies"
-        return (
-            f"{multiplies if self.wide_multiplies or self.half_multiplies else 'no multiply'}, "
-            f"{self.memory_accesses or 'no'} memory accesses, {self.others} other instructions"
-        )
+        parts = [
+            multiplies if self.wide_multiplies or self.half_multiplies else "no multiply",
+            f"{self.matrix_products} matrix products" if self.matrix_products else "",
+            f"{self.exchanges} shuffles and votes" if self.exchanges else "",
+            f"{self.memory_accesses or 'no'} memory accesses",
+            f"{self.others} other instructions",
+        ]
+        return ", ".join(filter(None, parts))

@@ -1,6 +1,7 @@
 """Reads PTX text back into instructions."""
 
 import re
+from typing import NamedTuple
 
 from limbsmith.ptx.code import Instruction
 
@@ -10,7 +11,8 @@ _FUNCTION = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _STATEMENT = re.compile(
-    r"(?:[\s{}]|[$\w]+:(?!:))*(?:@(?P<guard>\S+)\s+)?(?P<opcode>[.a-z][\w.:]*)\s*(?P<rest>[^;]*);"
+    r"(?:[\s{}]|(?P<label>[$\w]+):(?!:))*"
+    r"(?:@(?P<guard>\S+)\s+)?(?P<opcode>[.a-z][\w.:]*)\s*(?P<rest>[^;]*);"
 )
 _OPERAND = re.compile(r"\{[^}]*\}|\[[^\]]*\]|[^,\s]+")
 
@@ -20,10 +22,19 @@ def function_bodies(module: str) -> dict[str, str]:
     return {match["name"]: match["body"] for match in _FUNCTION.finditer(module)}
 
 
-def parse_instructions(body: str) -> list[Instruction]:
-    """Leaves out comments, labels, braces and directives."""
-    return [
-        Instruction(match["opcode"], tuple(_OPERAND.findall(match["rest"])), match["guard"])
-        for match in _STATEMENT.finditer(_COMMENT.sub("", body))
-        if not match["opcode"].startswith(".")
-    ]
+class Listing(NamedTuple):
+    instructions: list[Instruction]
+    labels: dict[str, int]
+    """The index of the instruction that follows each."""
+
+
+def parse(body: str) -> Listing:
+    """Leaves out comments, braces and directives."""
+    listing = Listing([], {})
+    for match in _STATEMENT.finditer(_COMMENT.sub("", body)):
+        if match["label"]:
+            listing.labels[match["label"]] = len(listing.instructions)
+        if not match["opcode"].startswith("."):
+            operands = tuple(_OPERAND.findall(match["rest"]))
+            listing.instructions.append(Instruction(match["opcode"], operands, match["guard"]))
+    return listing

@@ -54,7 +54,7 @@ class Contract(NamedTuple):
 class Routine:
     name: str
     contract: Contract
-    output: Parameter
+    output: Parameter | None
     inputs: Sequence[Parameter]
     code: Code
     results: Sequence[str]
@@ -66,6 +66,11 @@ class Routine:
     def cost(self) -> Cost:
         return Cost.of(self.code.instructions)
 
+    @property
+    def has_side_effects(self) -> bool:
+        """Whether the compiler must leave each call where it stands."""
+        return bool(self.cost.memory_accesses or self.cost.exchanges)
+
     @cached_property
     def loads(self) -> list[tuple[Parameter, Slot]]:
         """The input slots that the code reads."""
@@ -76,4 +81,4 @@ class Routine:
     @property
     def stores(self) -> list[tuple[Slot, str]]:
         """Each output slot with the register that it comes from."""
-        return list(zip(self.output.slots, self.results, strict=True))
+        return list(zip(self.output.slots if self.output else (), self.results, strict=True))

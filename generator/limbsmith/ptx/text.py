@@ -29,7 +29,7 @@ def contract_comment(routine: Routine) -> str:
         f"{routine.name}: ": routine.contract.equation,
         "Needs: ": routine.contract.needs,
         "Gives: ": routine.contract.gives,
-        "Cost:  ": f"{routine.cost}; no branch",
+        "Cost:  ": f"{routine.cost}; {'uniform loops' if routine.code.loops else 'no branch'}",
     }
     return "\n".join(
         textwrap.fill(
@@ -44,7 +44,8 @@ def cpp_parameters(routine: Routine) -> str:
         f"{p.cpp_type} {p.name}" if p.is_scalar else f"const {p.cpp_type}& {p.name}"
         for p in routine.inputs
     )
-    return _fill([f"{routine.output.cpp_type}& {routine.output.name}", *inputs], ", ")
+    outputs = [f"{routine.output.cpp_type}& {routine.output.name}"] if routine.output else []
+    return _fill([*outputs, *inputs], ", ")
 
 
 def declarations(routine: Routine) -> str:
@@ -64,6 +65,11 @@ def _ranges(counts: dict[str, int]) -> str:
     return ", ".join(f"{stem}<{count}>" if count else stem for stem, count in counts.items())
 
 
+def _wrapped(line: str) -> str:
+    """Breaks a long instruction before its vectors."""
+    return _fill(re.split(r" (?=\{)", line)).replace("\n", "\n    ")
+
+
 def body(routine: Routine) -> str:
     """The code, with the halves of each wide multiply on one line."""
     text: list[str] = []
@@ -71,9 +77,10 @@ def body(routine: Routine) -> str:
     for line in routine.code.lines:
         instruction = line if isinstance(line, Instruction) else None
         if previous and instruction and is_wide_multiply(previous, instruction):
-            text[-1] += f" {line}"
+            joined = f"{text[-1]} {line}"
+            text[-1:] = [joined] if len(joined) <= _COLUMNS + 4 else [text[-1], str(line)]
         else:
-            text.append(str(line))
+            text.append(_wrapped(str(line)))
         previous = instruction
     return "\n".join(text)
 

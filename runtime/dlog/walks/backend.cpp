@@ -22,8 +22,7 @@ void Harvest::verify(std::size_t index, const Plan& plan) const {
 
 std::size_t walks_to_fill(Placement where, int threads) {
   if (where.device == nullptr) return kWalksToAGroup * (1 + divide_up(threads, 8));
-  return where.device->load(*where.image, "rho_walk", 0).resident_threads() /
-         where.image->field.lanes;
+  return where.device->load(*where.image, "rho_walk").resident_threads() / where.image->field.lanes;
 }
 
 std::unique_ptr<Backend> make_backend(const Integer& n, const Multisets& multisets,

@@ -46,6 +46,7 @@ struct BackendSize {
 };
 
 /// Runs the walks of several searches with one modulus. Every slot is idle at first.
+/// At a launch, a group's slots must be all idle or all walking.
 class Backend {
  public:
   virtual ~Backend() = default;

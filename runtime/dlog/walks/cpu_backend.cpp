@@ -26,6 +26,7 @@ class WalkField : public CpuField {
   explicit WalkField(const Integer& n) : CpuField(n), words_(2 * n.size()) {}
 
   std::size_t words() const { return words_; }
+  static bool leads() { return true; }
 
   void load(Value& r, const Stored* values, std::size_t at) const {
     std::memcpy(r.data(), values + at * words_, words_ * sizeof(Stored));

@@ -23,8 +23,8 @@ class GpuBackend final : public Backend {
   GpuBackend(const Integer& n, const Multisets& multisets, BackendSize size, Placement where)
       : device_(*where.device),
         field_(where.image->field, gpu::Form::kReduced, n),
-        start_kernel_(device_.load(*where.image, "rho_start", 0)),
-        walk_kernel_(device_.load(*where.image, "rho_walk", 0)),
+        start_kernel_(device_.load(*where.image, "rho_start")),
+        walk_kernel_(device_.load(*where.image, "rho_walk")),
         depth_(multisets.depth),
         size_(size),
         successors_(device_, std::span(multisets.successors)),
@@ -54,10 +54,15 @@ class GpuBackend final : public Backend {
   void start(std::span<const Label> labels) override {
     if (labels.empty()) return;
     for (const Label& label : labels) used_slots_ = std::max(used_slots_, label.slot + 1);
-    newcomers_.write(labels);
+    used_slots_ = divide_up(used_slots_, kWalksToAGroup) * kWalksToAGroup;
+    std::vector<Label> sorted(labels.begin(), labels.end());
+    const auto idle = std::ranges::partition(
+        sorted, [](const Label& each) { return each.search != Label::kIdle; });
+    newcomers_.write(sorted);
     gpu::launch(device_, start_kernel_, field_.threads_for(labels.size()), field_.parameters(),
                 tables_.get(), points_.get(), labels_.get(), newcomers_.get(),
-                static_cast<std::uint32_t>(labels.size()), count_bits(labels));
+                static_cast<std::uint32_t>(labels.size()),
+                static_cast<std::uint32_t>(labels.size() - idle.size()), count_bits(labels));
   }
 
   Harvest launch(int rounds) override {

@@ -78,6 +78,7 @@ class Walk {
   }
 
   /// Takes `rounds` rounds of up to `depth` steps, and returns the number of steps.
+  /// Of the lanes that share x, only the one that leads keeps the label and counts steps.
   /// `successors[kMultipliers * row + j]` is the row that has one more of multiplier j.
   /// A walk that finds the buffer full waits at its point, and writes it in the next call.
   LIMBSMITH_FORMULA static std::uint64_t advance(Field& field, const FieldTables& tables,
@@ -91,7 +92,7 @@ class Walk {
     for (int round = 0; round < rounds; ++round) {
       std::uint32_t tag = field.fraction(x, tables.expansions, 0);
       if (!waiting && tag % kTagsToAChoice < tables.threshold) {
-        tally.move_to(label.path);
+        if (field.leads()) tally.move_to(label.path);
         waiting = !field.write_point(buffer, x, label);
       }
       bool moving = !waiting;
@@ -111,7 +112,7 @@ class Walk {
       field.mul(x, product, x);
       tally.add(choices);
     }
-    return tally.move_to(label.path);
+    return field.leads() ? tally.move_to(label.path) : 0;
   }
 
  private:

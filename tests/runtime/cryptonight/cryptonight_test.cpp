@@ -228,8 +228,8 @@ TEST(GpuHash, MultipliesEdgeValuesAsTheCpuDoes) {
   gpu::Device& device = *placement().device;
   const gpu::Array<Block> results(device, xs);
   const gpu::Array<Block> factors(device, ys);
-  gpu::launch(device, device.load(*placement().image, "mul_add_crossed", 0), xs.size(),
-              results.get(), factors.get(), 1);
+  gpu::launch(device, device.load(*placement().image, "mul_add_crossed"), xs.size(), results.get(),
+              factors.get(), 1);
   const auto got = results.read();
   for (std::size_t i = 0; i < xs.size(); ++i) {
     const Block expected = CpuCore<AesUnit::kTables>::mul_add(xs[i], ys[i], xs[i]);

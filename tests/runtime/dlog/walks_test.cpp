@@ -15,12 +15,16 @@ using namespace dlog;
 using Trails = std::vector<std::vector<std::pair<Integer, std::vector<std::uint64_t>>>>;
 
 constexpr std::size_t kTrailLength = 5;
+constexpr std::uint32_t kSilentSearch = 1;
 
 Trails walk(const Plan& plan, Placement where, int depth, std::size_t buffer_points) {
   const Multisets multisets(depth);
   const auto backend = make_backend(plan.question().modulus, multisets,
-                                    {kWalksToAGroup, 1, buffer_points}, where, 2);
-  backend->add_search(0, {plan, multisets, backend->words()});
+                                    {kWalksToAGroup, 2, buffer_points}, where, 2);
+  TableData tables(plan, multisets, backend->words());
+  backend->add_search(0, tables);
+  tables.threshold = 0;
+  backend->add_search(kSilentSearch, tables);
   std::vector<Label> labels;
   for (std::uint32_t slot = 0; slot < kWalksToAGroup; ++slot) {
     labels.push_back(
@@ -33,7 +37,7 @@ Trails walk(const Plan& plan, Placement where, int depth, std::size_t buffer_poi
   while (std::ranges::any_of(trails, [](auto& trail) { return trail.size() < kTrailLength; })) {
     const Harvest harvest = backend->launch(40);
     EXPECT_LE(harvest.size(), buffer_points);
-    steps += harvest.steps[0];
+    steps += harvest.steps[0] + harvest.steps[kSilentSearch];
     for (std::size_t i = 0; i < harvest.size(); ++i) {
       const Label label = harvest.label(i);
       if (trails[label.slot].size() == kTrailLength) continue;
@@ -42,8 +46,8 @@ Trails walk(const Plan& plan, Placement where, int depth, std::size_t buffer_poi
           {from_words(harvest.point(i)), {label.path.counts, std::end(label.path.counts)}});
     }
     for (Label label : backend->labels()) {  // or they could keep the buffer from the others
-      if (trails[label.slot].size() < kTrailLength || label.search == Label::kIdle) continue;
-      label.search = Label::kIdle;
+      if (trails[label.slot].size() < kTrailLength || label.search == kSilentSearch) continue;
+      label.search = kSilentSearch;
       backend->start({&label, 1});
     }
   }
@@ -82,6 +86,16 @@ TEST(EitherBackendWalk, TracedTagsFollowTheOneMultiplyWalk) {
   }
 }
 
+TEST(GpuWalk, EveryFieldFollowsTheCpusWalkThroughAFullBuffer) {
+  Random random(4);
+  for (const Placement& where : every_field("rho")) {
+    const gpu::FieldShape& field = where.image->field;
+    const Plan plan = plan_modulo(random_odd(long{kWordBits} * field.words, random), random);
+    ASSERT_TRUE(walk(plan, where, 3, 29) == walk(plan, {}, 3, 1000))
+        << field.words << " words, " << field.name();
+  }
+}
+
 TEST(EitherBackendWalk, AFullBufferLosesNoPoint) {
   Random random(2);
   const Plan plan = plan_modulo(random_odd(120, random), random);
@@ -106,6 +120,7 @@ struct NoisyField {
   using Stored = std::uint32_t;
   using Buffer = std::vector<std::uint32_t>*;
 
+  static bool leads() { return true; }
   static Value zero() { return 0; }
   static void load(Value& r, const Stored* values, std::size_t at) { r = values[at]; }
   static void mul(Value& r, Value a, Value b) { r = a + b; }

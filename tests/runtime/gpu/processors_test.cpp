@@ -12,24 +12,26 @@ class NamedDevice final : public gpu::Device {
   std::size_t free_bytes() override { return 0; }
   std::shared_ptr<void> allocate(std::size_t /*bytes*/) override { return {}; }
   void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) override {}
-  gpu::Kernel load(const gpu::Image& /*image*/, const std::string& /*name*/,
-                   std::size_t /*shared_bytes*/) override {
-    return {};
-  }
+  gpu::Kernel load(const gpu::Image& /*image*/, const std::string& /*name*/) override { return {}; }
   double launch(const gpu::Kernel& /*kernel*/, gpu::Grid /*grid*/,
                 std::span<void*> /*arguments*/) override {
     return 0;
   }
 
  private:
-  gpu::Card card_{0, "Test Card", 100, 1e9};
+  gpu::Card card_{0, "Test Card", 100, 1e9, 90};
 };
 
 class Placing : public testing::Test, public Monitor {
  protected:
-  static constexpr std::array<gpu::Image, 3> kImages{{{"ecm", {16, "cios", 1, "launch"}},
-                                                      {"ecm", {8, "cios", 1, "launch"}},
-                                                      {"rho", {4, "cios", 1, "launch"}}}};
+  static constexpr std::array<gpu::Image, 6> kImages{{
+      {"ecm", {16, "cios", 1, "launch"}, {16, 75, 79, 1, 1}},
+      {"ecm", {16, "split", 8, "launch"}, {16, 75, 999, 6, 100}},
+      {"ecm", {16, "tensor", 1, "launch"}, {16, 80, 999, 2, 300}},
+      {"ecm", {16, "future", 1, "launch"}, {16, 100, 999, 1, 1}},
+      {"ecm", {8, "cios", 1, "launch"}, {8}},
+      {"rho", {4, "cios", 1, "launch"}, {4}},
+  }};
 
   Processors with_card(std::string_view choice) {
     const auto open = [this](int /*index*/) {
@@ -59,6 +61,24 @@ TEST_F(Placing, TakesTheNarrowestImageThatFits) {
   EXPECT_EQ(processors.place(Demand::unbounded("ecm", 9)).image->field.words, 16);
   EXPECT_EQ(starts, 1);
   EXPECT_CONTAINS(notes, "running on GPU 0 (Test Card) at 16 words");
+}
+
+TEST_F(Placing, ASmallBatchGetsMoreLanes) {
+  Processors processors = with_card("gpu");
+  const auto field = [&](double batch) {
+    return processors.place({"ecm", 16, 0, 0, batch}).image->field.name();
+  };
+  EXPECT_EQ(field(1), "split:8");
+  EXPECT_EQ(field(4900), "split:8");
+  EXPECT_EQ(field(5100), "tensor");
+  EXPECT_EQ(field(Demand().batch), "tensor");
+  EXPECT_CONTAINS(notes, "at 16 words, split:8");
+}
+
+TEST_F(Placing, AlternativesHaveTheWidthAndCodeForTheCard) {
+  const Processors processors = with_card("gpu");
+  EXPECT_EQ(processors.alternatives("ecm", 16).size(), 2);
+  EXPECT_EQ(processors.alternatives("ecm", 8).size(), 1);
 }
 
 TEST_F(Placing, AShortJobDoesNotStartTheGpu) {
@@ -116,7 +136,7 @@ TEST(Pacer, AimsAtATenthOfASecond) {
 
 TEST(Grid, SmallLaunchesSpreadOverTheCard) {
   const gpu::Card card{0, "", 132, 0};
-  const gpu::Kernel kernel{nullptr, 256, 0, 264};
+  const gpu::Kernel kernel{nullptr, 256, {}, 264};
   EXPECT_EQ(gpu::grid_for(card, kernel, 2048).block_threads, 32);
   EXPECT_EQ(gpu::grid_for(card, kernel, 132UL * 128).blocks, 132);
   EXPECT_EQ(gpu::grid_for(card, kernel, 132UL * 512).blocks, 264);

@@ -1,4 +1,4 @@
-// Every generated routine of every built width, on the GPU, against GMP.
+// Every generated routine of every built field, on the GPU, against GMP.
 
 #include "bench/field_operations.hpp"
 #include "edge_values.hpp"
@@ -9,8 +9,8 @@ namespace {
 
 using Meaning = std::function<Integer(const Integer& a, const Integer& b)>;
 
-void check_routines(const gpu::Image& image, gpu::Form form, const Integer& n, Random& random) {
-  const Placement where = processors().place(Demand::unbounded(image.name, image.field.words));
+void check_routines(Placement where, gpu::Form form, const Integer& n, Random& random) {
+  const gpu::Image& image = *where.image;
   const Integer bound = form == gpu::Form::kLazy ? 2 * n : n;
   const Integer radix = gpu::Field(image.field, form, n).radix();
   const Integer over_radix = NTL::InvMod(radix % n, n);
@@ -33,6 +33,7 @@ void check_routines(const gpu::Image& image, gpu::Form form, const Integer& n, R
     as.insert(as.end(), operands.size(), a);
     bs.insert(bs.end(), operands.begin(), operands.end());
   }
+  ASSERT_NE(as.size() % gpu::kWarpThreads, 0);
   for (const auto& [routine, meaning] : meanings) {
     bench::RoutineRunner runner(where, routine, form, n);
     const gpu::Field& field = runner.field();
@@ -41,27 +42,24 @@ void check_routines(const gpu::Image& image, gpu::Form form, const Integer& n, R
       const Integer result = field.unpack(results, i);
       ASSERT_TRUE(result < (routine == "from_mont" ? n : bound) &&
                   NTL::divide(result - meaning(as[i], bs[i]), n))
-          << routine << " at " << image.field.words << " words: n = " << n << ", a = " << as[i]
-          << ", b = " << bs[i] << ", w = " << w << " gave " << result;
+          << routine << " at " << image.field.words << " words, " << image.field.name()
+          << ": n = " << n << ", a = " << as[i] << ", b = " << bs[i] << ", w = " << w << " gave "
+          << result;
     }
   }
 }
 
 TEST(GpuRoutines, AgreeWithGmpOnEdgeOperands) {
   Random random(1);
-  int widths = 0;
-  for (const gpu::Image& image : gpu::embedded_images()) {
-    if (image.name != "routines") continue;
-    ++widths;
-    const long bits = long{kWordBits} * image.field.words;
+  for (const Placement& where : every_field("routines")) {
+    const long bits = long{kWordBits} * where.image->field.words;
     for (const Integer& n : edge_moduli(bits, random)) {
-      check_routines(image, gpu::Form::kReduced, n, random);
+      check_routines(where, gpu::Form::kReduced, n, random);
     }
     for (const Integer& n : edge_moduli(bits - 2, random)) {
-      check_routines(image, gpu::Form::kLazy, n, random);
+      check_routines(where, gpu::Form::kLazy, n, random);
     }
   }
-  EXPECT_GT(widths, 0);
 }
 
 TEST(GpuDevice, AnAbsentCardIsNamed) {

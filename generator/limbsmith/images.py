@@ -1,0 +1,100 @@
+"""Which fields a build compiles each kind of kernel for.
+
+Meson cannot know the architectures when it configures. So each image has a range of them, and is
+empty for all others.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from limbsmith import choice
+from limbsmith.architectures import NO_NEWEST
+from limbsmith.field import Field
+from limbsmith.measurements import MULTIPROCESSORS, estimate
+from limbsmith.strategies import STRATEGIES
+
+EVERY_STRATEGY = "all"
+_BARE = "mul"
+"""The workload of the bare routines, which a build has for each field that it uses or compares."""
+_WORKLOADS = {"ecm": "ecm_2048", "rho": None}
+"""Each other workload, with its measurement on a small batch if it is run on those."""
+_SMALL_BATCH = 2048
+_WORTHWHILE_GAIN = 1.25
+
+
+class Image(NamedTuple):
+    workload: str
+    field: Field
+    narrowest_words: int
+    """The narrowest configured width that it is there for."""
+    newest_architecture: int
+
+    @property
+    def attributes(self) -> dict[str, object]:
+        """What Meson needs to build it. No value has a space."""
+        return {
+            "workload": self.workload,
+            "stem": self.field.stem,
+            "words": self.field.words,
+            "name": self.field.name,
+            "newest": self.newest_architecture,
+            "may_spill": self.field.may_spill,
+            "initializer": self._initializer,
+        }
+
+    @property
+    def _initializer(self) -> str:
+        """The FieldShape and the Purpose of the runtime's gpu/image.hpp."""
+        field, small = self.field, _WORKLOADS.get(self.workload)
+        shape = (field.words, f'"{field.strategy}"', field.lanes, f'"{field.modulus_source}"')
+        memory = (field.shared_memory.table_bytes, field.shared_memory.thread_bytes)
+        purpose = (
+            self.narrowest_words,
+            field.oldest_architecture,
+            self.newest_architecture,
+            self._seconds(MULTIPROCESSORS, self.workload),
+            self._seconds(_SMALL_BATCH, small) if small else 0,
+        )
+        return "{%d,%s,%d,%s,{%d,%d}},{%d,%d,%d,%s,%s}" % (*shape, *memory, *purpose)  # noqa: UP031
+
+    def _seconds(self, operations: int, workload: str) -> str:
+        """What has not been measured counts as very slow."""
+        rate = estimate(self.field, workload) or 1e6 / self.field.words**2
+        return f"{operations / rate:.4g}"
+
+
+def _chosen(fields: list[Field], workload: str) -> Iterator[Field]:
+    """The fastest, and another if that is much faster on a small batch."""
+    best = choice.fastest(fields, workload)
+    yield best
+    if small := _WORKLOADS[workload]:
+        nimble = choice.fastest(fields, small)
+        if estimate(nimble, small) > _WORTHWHILE_GAIN * estimate(best, small):
+            yield nimble
+
+
+def _fields(words: int, architecture: int, strategy: str) -> list[tuple[str, Field]]:
+    """Each workload's fields. A named strategy gives way to the others where it has none."""
+    fields = choice.usable(choice.candidates(words), architecture)
+    if strategy == EVERY_STRATEGY:
+        return [(workload, field) for field in fields for workload in (_BARE, *_WORKLOADS)]
+    fields = choice.usable(choice.candidates(words, strategy), architecture) or fields
+    used = [(workload, field) for workload in _WORKLOADS for field in _chosen(fields, workload)]
+    bare = [choice.fastest(fields, _BARE), *(field for _, field in used)]
+    while others := [f for f in fields if all(f.strategy != have.strategy for have in bare)]:
+        bare.append(choice.fastest(others, _BARE))
+    return [(_BARE, field) for field in bare] + used
+
+
+def plan(widths: Sequence[int], strategy: str) -> list[Image]:
+    if strategy != EVERY_STRATEGY and not any(choice.candidates(w, strategy) for w in widths):
+        raise choice.unserved(strategy, ", ".join(map(str, widths)))
+    eras = sorted({kind.oldest_architecture for kind in STRATEGIES.values()})
+    images: dict[tuple[str, Field], Image] = {}
+    for oldest, following in pairwise([*eras, NO_NEWEST + 1]):
+        for words in widths:
+            for key in _fields(words, oldest, strategy):
+                narrowest = min(words, images[key].narrowest_words) if key in images else words
+                images[key] = Image(*key, narrowest, following - 1)
+    return list(images.values())

@@ -1,0 +1,84 @@
+"""Which fields the generator picks for a width, an architecture and a build."""
+
+import json
+import math
+from itertools import pairwise
+
+import pytest
+
+from limbsmith import choice, images, measurements
+from limbsmith.field import MAX_WORDS
+from limbsmith.measurements import WORKLOADS, estimate
+
+WIDTHS = range(1, MAX_WORDS + 1)
+
+
+@pytest.mark.parametrize("architecture", [75, 80, 90, 120])
+def test_every_width_has_a_measured_field_that_the_card_can_run(architecture):
+    for words in WIDTHS:
+        field = choice.choose(words, architecture)
+        assert words <= field.words < 1.25 * words
+        assert field.oldest_architecture <= architecture
+        assert estimate(field, "mul") > 0 or words == 1
+
+
+@pytest.mark.parametrize("workload", ["mul", "ecm"])
+def test_no_width_falls_off_a_cliff(workload):
+    """From one width to the next, the table promises at most a third less per word squared."""
+    rates = [
+        words**2 * estimate(choice.fastest(choice.candidates(words), workload), workload)
+        for words in WIDTHS[1:]
+    ]
+    assert min(later / earlier for earlier, later in pairwise(rates)) > 2 / 3
+
+
+@pytest.mark.parametrize(
+    ("words", "architecture", "strategy", "expected"),
+    [
+        (4, 90, "auto", "4"),
+        (32, 75, "auto", "32"),
+        (32, 90, "auto", "32_tensor"),
+        (32, 90, "cios", "32"),
+        (128, 90, "auto", "128_toeplitz4"),
+        (100, 75, "split:8", "104_split8"),
+    ],
+)
+def test_choices(words, architecture, strategy, expected):
+    assert choice.choose(words, architecture, strategy).stem == expected
+
+
+def fields(plan, workload, architecture):
+    return {
+        image.field.stem
+        for image in plan
+        if image.workload == workload
+        and image.field.oldest_architecture <= architecture <= image.newest_architecture
+    }
+
+
+def test_a_build_has_a_fallback_and_a_field_for_small_batches():
+    plan = images.plan([32], "auto")
+    assert fields(plan, "ecm", 75) == {"32", "32_split8"}
+    assert fields(plan, "ecm", 90) == {"32_tensor", "32_split8"}
+    assert {"32", "32_tensor", "32_split8", "32_toeplitz4"} <= fields(plan, "mul", 90)
+
+
+def test_a_named_strategy_gives_way_only_where_it_has_no_field():
+    plan = images.plan([4, 16], "tensor")
+    assert {"4", "16_tensor"} == fields(plan, "rho", 90)
+    assert {"4", "16"} == fields(plan, "rho", 75)
+    assert {stem for stem in fields(plan, "ecm", 90) if stem.startswith("16")} == {"16_tensor"}
+
+
+def test_widths_that_round_to_one_field_share_its_images():
+    plan = images.plan([97, 100], "split:8")
+    assert [(image.field.words, image.narrowest_words) for image in plan] == [(104, 97)] * 3
+
+
+def test_a_new_table_has_each_field_at_its_own_width():
+    rates = {workload: {"cios": 2.5e9, "split:8": math.pi * 1e6} for workload in WORKLOADS}
+    report = json.dumps({"device": "A card", "words": 13, "candidates": rates})
+    assert measurements.table_of([report]).splitlines()[2:] == [
+        "13,cios" + ",2500" * len(WORKLOADS),
+        "16,split:8" + ",3.14" * len(WORKLOADS),
+    ]
