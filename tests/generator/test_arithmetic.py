@@ -53,7 +53,7 @@ def field(request):
 def drawn_cases(words, lazy):
     r = WORD**words
     top = r // 4 if lazy else r
-    uniform = st.integers().map(lambda seed: random.Random(seed).randrange(r))
+    uniform = st.binary(min_size=32, max_size=32).map(lambda seed: random.Random(seed).randrange(r))
     runs = st.tuples(st.integers(0, 32 * words), st.integers(0, 32 * words), word_values).map(
         lambda run: (2 ** run[0] - 2 ** run[1] - run[2]) % r
     )

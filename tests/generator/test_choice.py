@@ -2,7 +2,6 @@
 
 import json
 import math
-from itertools import pairwise
 
 import pytest
 
@@ -22,14 +21,12 @@ def test_every_width_has_a_measured_field_that_the_card_can_run(architecture):
         assert estimate(field, "mul") > 0 or words == 1
 
 
-@pytest.mark.parametrize("workload", ["mul", "ecm"])
-def test_no_width_falls_off_a_cliff(workload):
-    """From one width to the next, the table promises at most a third less per word squared."""
-    rates = [
-        words**2 * estimate(choice.fastest(choice.candidates(words), workload), workload)
-        for words in WIDTHS[1:]
-    ]
-    assert min(later / earlier for earlier, later in pairwise(rates)) > 2 / 3
+@pytest.mark.parametrize(("workload", "schoolbook"), [("mul", 2), ("ecm", 14)])
+def test_no_width_falls_off_a_cliff(workload, schoolbook):
+    """Whatever a width is rounded up to, the table promises most of the integer multiplier."""
+    for words in WIDTHS[1:]:
+        rate = estimate(choice.fastest(choice.candidates(words), workload), workload)
+        assert rate * schoolbook * words**2 > 0.7 * 8.36e12, words
 
 
 @pytest.mark.parametrize(
