@@ -39,8 +39,14 @@ pytest = {
   'workdir': meson.project_source_root(),
   'timeout': 600,
 }
-foreach folder : ['generator', 'build', 'apps']
-  test(folder, python, args: ['-m', 'pytest', '-q', '-m', 'not gpu', 'tests' / folder],
+arithmetic = 'tests/generator/test_arithmetic.py'  # long enough to deserve a core of its own
+foreach name, paths : {
+  'arithmetic': [arithmetic],
+  'generator': ['tests/generator', '--ignore', arithmetic],
+  'build': ['tests/build'],
+  'apps': ['tests/apps'],
+}
+  test(name, python, args: ['-m', 'pytest', '-q', '-m', 'not gpu', paths],
        suite: 'host', priority: 1, kwargs: pytest)
 endforeach
 test('apps-on-gpu', python,

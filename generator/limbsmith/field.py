@@ -79,8 +79,8 @@ class Field(ABC):
 
     @property
     def may_spill(self) -> bool:
-        """Whether a product that is worth having can outgrow a thread's registers."""
-        return False
+        """Whether a product may outgrow a thread's registers, on some architectures or on all."""
+        return bool(self.needs) and self.thread_words > 28
 
     @property
     def name(self) -> str:

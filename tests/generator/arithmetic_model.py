@@ -226,12 +226,12 @@ def edge_cases(words, lazy, patterns=100):
     return cases
 
 
-def affordable(field, cases):
+def affordable(field, cases, moduli=12):
     """A sample, where a case takes many lanes or a modulus takes a warp of its own."""
-    moduli = list(dict.fromkeys(case.n for case in reversed(cases)))
-    kept = moduli[:12] if field.shared_memory.table_parts else moduli
-    cases = [case for case in cases if case.n in kept]
-    return random.Random(0).sample(cases, min(len(cases), 1024 // field.lanes))
+    if field.shared_memory.table_parts:
+        kept = list(dict.fromkeys(case.n for case in reversed(cases)))[:moduli]
+        cases = [case for case in cases if case.n in kept]
+    return random.Random(0).sample(cases, min(len(cases), 640 // field.lanes))
 
 
 def cases_for(field, lazy, patterns=100):

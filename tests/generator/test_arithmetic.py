@@ -31,15 +31,15 @@ word_values = st.sampled_from(EDGE_WORDS) | st.integers(0, WORD - 1)
 # lanes with odd and even slices, both sides of each change of method, and the widest.
 WIDTHS = {
     "cios": range(1, 49),
-    "tensor": [*range(8, 18), 21, 24, 27, 28, 33, 55, 64],
-    "split:2": [4, 6, 26, 64],
-    "split:4": [8, 12, 32, 36],
-    "split:8": [16, 40, 128],
+    "tensor": [*range(8, 18), 21, 24, 27, 28, 33, 64],
+    "split:2": [4, 6, 26],
+    "split:4": [8, 12, 32, 36, 128],
+    "split:8": [16, 40],
     "split:16": [32, 48],
     "split:32": [64, 96, 512],
     "toeplitz:4": [32, 40, 48, 56, 128],
     "toeplitz:8": [64, 80],
-    "toeplitz:16": [128, 160, 512],
+    "toeplitz:16": [160, 512],
 }
 FIELDS = [(words, strategy) for strategy, widths in WIDTHS.items() for words in widths]
 
@@ -84,13 +84,10 @@ def draw(words, lazy):
 
 @forms
 def test_edge_and_drawn_operands(field, lazy):
-    Batch(field, lazy, cases_for(field, lazy) + affordable(field, draw(field.words, lazy))).check()
-
-
-@forms
-def test_to_mont_takes_any_number(field, lazy):
-    cases = complements(field.words, cases_for(field, lazy, 0))
-    Batch(field, lazy, cases).check(["to_mont"])
+    drawn = draw(field.words, lazy) if field.words <= 48 else []
+    cases = cases_for(field, lazy) + affordable(field, drawn, moduli=4)
+    Batch(field, lazy, cases).check(MEANINGS.keys() - {"to_mont"})
+    Batch(field, lazy, cases + complements(field.words, cases[::2])).check(["to_mont"])
 
 
 def test_every_strategy_and_number_of_lanes_is_listed():

@@ -46,16 +46,16 @@ def _load_matrices(machine: Machine, target: str, address: str) -> None:
     machine.set_vector(target, rows.transpose(2, 1, 3, 0).reshape(4, -1))
 
 
-def _bytes(registers: list[Lanes]) -> NDArray[np.float64]:
-    """By register, warp and quad, the 16 bytes that the quad holds."""
+def _bytes(registers: list[Lanes]) -> NDArray[np.float32]:
+    """By register, warp and quad, the quad's 16 bytes. Sums of 32 products are exact as floats."""
     packed = np.array(registers, "<u4").view(np.uint8)
-    return packed.reshape(len(registers), -1, 8, 16).astype(np.float64)
+    return packed.reshape(len(registers), -1, 8, 16).astype(np.float32)
 
 
 def _multiply_bytes(machine: Machine, target: str, a: str, b: str, addend: str) -> None:
     _require_whole_warps(machine)
     a0, a1, a2, a3 = _bytes(machine.vector(a))
-    columns = np.concatenate(list(_bytes(machine.vector(b))), axis=2).transpose(0, 2, 1)
+    columns = np.concatenate(list(_bytes(machine.vector(b))), axis=2).transpose(0, 2, 1).copy()
     halves = [np.concatenate(rows, axis=2) @ columns for rows in ((a0, a2), (a1, a3))]
     sums = [half[:, :, i::2].reshape(-1).astype(np.uint64) for half in halves for i in range(2)]
     totals = [x + y for x, y in zip(sums, machine.vector(addend), strict=True)]

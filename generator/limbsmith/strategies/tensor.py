@@ -276,10 +276,6 @@ class Tensor(Field):
     def inlined_products(self) -> int:
         return 8 if self.words <= 20 else 4 if self.words <= 32 else 2
 
-    @property
-    def may_spill(self) -> bool:
-        return self.words > 32
-
     def set_up(self) -> list[Routine]:
         return [fill_table(self.ring(Form.REDUCED))]
 

@@ -204,7 +204,7 @@ class Toeplitz(Field):
 
     @property
     def inlined_products(self) -> int:
-        return 8 if self.thread_words <= 16 else 2
+        return 4 if self.thread_words <= 16 else 2
 
     def set_up(self) -> list[Routine]:
         return [fill_table(self.ring(Form.REDUCED))]
