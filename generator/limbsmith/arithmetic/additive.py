@@ -1,10 +1,11 @@
-"""Modular addition and subtraction, which every multiplication strategy shares."""
+"""Addition, subtraction and the one-word product in one thread, which strategies share."""
 
 from collections.abc import Sequence
 
+from limbsmith.arithmetic.accumulator import Accumulator
 from limbsmith.arithmetic.ring import Ring, registers
 from limbsmith.ptx.code import ZERO, Code
-from limbsmith.ptx.routine import Routine
+from limbsmith.ptx.routine import Routine, scalar
 
 
 def add_words(
@@ -53,3 +54,13 @@ def mod_sub(ring: Ring) -> Routine:
     back = [code.assign("and.b32", f"back{i}", word, borrow) for i, word in enumerate(ring.bound)]
     result = add_words(code, difference, back, ring.words)
     return ring.routine("mod_sub", (a, b), code, result)
+
+
+def mont_mul_word(ring: Ring) -> Routine:
+    code, a, w = Code(), ring.number("a"), scalar("w")
+    total = Accumulator(code)
+    total.limit = ring.words + 1 + (not ring.lazy)
+    total.add_row(0, a.registers, w.name)
+    total.cancel_word(0, ring.n, "factor")
+    value = add_words(code, *total.addends(1), total.limit - 1)
+    return ring.routine("mont_mul_word", (a, w), code, subtract_if_possible(code, value, ring.n))

@@ -18,7 +18,7 @@ def product(
     levels: int,
     addend: Sequence[str] = (),
 ) -> list[str]:
-    """xs * ys + addend, for operands of one width. It is a square if xs is ys."""
+    """xs * ys + addend, for operands of one width. The same registers make a square."""
     words, squaring = len(xs), xs == ys
     if levels == 0:
         if squaring:

@@ -7,13 +7,14 @@ After round i, the sum is below (x + n) * 2^(32(i + 1)), where x bounds the rows
 from collections.abc import Sequence
 from typing import Self
 
+from limbsmith.arithmetic import operations
 from limbsmith.arithmetic.accumulator import Accumulator
-from limbsmith.arithmetic.additive import add_words, mod_add, mod_sub, subtract_if_possible
+from limbsmith.arithmetic.additive import add_words, subtract_if_possible
 from limbsmith.arithmetic.products import Row, lost_products, triangle
 from limbsmith.arithmetic.ring import Ring
 from limbsmith.field import Field
 from limbsmith.ptx.code import Code
-from limbsmith.ptx.routine import Routine, scalar
+from limbsmith.ptx.routine import Routine
 
 _MOST_WORDS = 48
 """A multiply holds four numbers in registers, and a thread has 255."""
@@ -39,18 +40,18 @@ def _merge(code: Code, total: Accumulator, start: int) -> list[str]:
     return add_words(code, *total.addends(start), total.limit - start)
 
 
-def _multiply(code: Code, ring: Ring, xs: Sequence[str], factors: Sequence[str]) -> list[str]:
-    """xs * factors / 2^(32 factors) mod n, below xs * factors / 2^(32 factors) + n."""
-    rows = [Row(i, xs, factor) for i, factor in enumerate(factors)]
-    return _scan(code, ring, rows)
-
-
-def _into_range(code: Code, ring: Ring, value: Sequence[str]) -> Sequence[str]:
-    """Bring a value below 2n into the ring's range."""
+def _multiply(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> Sequence[str]:
+    if xs == ys:
+        rows = [Row(2 * i, row, xs[i]) for i, row in enumerate(triangle(code, xs))]
+        value = _scan(code, ring, rows, doubled=True)
+        if not ring.lazy and ring.words > 1:
+            value = add_words(code, value, lost_products(code, xs, xs), len(value))
+    else:
+        value = _scan(code, ring, [Row(i, xs, y) for i, y in enumerate(ys)])
     return value if ring.lazy else subtract_if_possible(code, value, ring.n)
 
 
-def divide(code: Code, ring: Ring, value: Sequence[str], words: int) -> list[str]:
+def cancel_words(code: Code, ring: Ring, value: Sequence[str], words: int) -> list[str]:
     """value / 2^(32 words) mod n, below value / 2^(32 words) + n."""
     total = Accumulator(code, value)
     for i in range(words):
@@ -60,40 +61,9 @@ def divide(code: Code, ring: Ring, value: Sequence[str], words: int) -> list[str
     return _merge(code, total, words)
 
 
-def mont_mul(ring: Ring) -> Routine:
-    code, a, b = Code(), ring.number("a"), ring.number("b")
-    result = _into_range(code, ring, _multiply(code, ring, a.registers, b.registers))
-    return ring.routine("mont_mul", (a, b), code, result)
-
-
-def mont_sqr(ring: Ring) -> Routine:
-    code, operand = Code(), ring.number("a")
-    a = operand.registers
-    rows = [Row(2 * i, row, a[i]) for i, row in enumerate(triangle(code, a))]
-    total = _scan(code, ring, rows, doubled=True)
-    if not ring.lazy and ring.words > 1:
-        total = add_words(code, total, lost_products(code, a, a), len(total))
-    return ring.routine("mont_sqr", (operand,), code, _into_range(code, ring, total))
-
-
-def mont_mul_word(ring: Ring) -> Routine:
-    code, a, w = Code(), ring.number("a"), scalar("w")
-    result = subtract_if_possible(code, _multiply(code, ring, a.registers, w.registers), ring.n)
-    return ring.routine("mont_mul_word", (a, w), code, result)
-
-
-def to_mont(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
-    result = _into_range(code, ring, _multiply(code, ring, ring.r_squared, a.registers))
-    return ring.routine("to_mont", (a,), code, result)
-
-
-def from_mont(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
-    result = divide(code, ring, a.registers, ring.words)
-    if ring.lazy:  # a = n comes out as n
-        result = subtract_if_possible(code, result, ring.n)
-    return ring.routine("from_mont", (a,), code, result)
+def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> Sequence[str]:
+    value = cancel_words(code, ring, xs, ring.words)
+    return subtract_if_possible(code, value, ring.n) if ring.lazy else value  # n comes out as n
 
 
 class Cios(Field):
@@ -106,5 +76,4 @@ class Cios(Field):
         return [cls(words)] if words <= _MOST_WORDS else []
 
     def arithmetic(self, ring: Ring) -> list[Routine]:
-        makers = (mont_mul, mont_sqr, mod_add, mod_sub, mont_mul_word, to_mont, from_mont)
-        return [make(ring) for make in makers]
+        return operations.routines(ring, _multiply, _divide)

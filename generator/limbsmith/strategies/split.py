@@ -8,7 +8,7 @@ lane keeps what it carries out in an excess word.
 from collections.abc import Sequence
 from typing import Self
 
-from limbsmith.arithmetic import slices
+from limbsmith.arithmetic import operations, slices
 from limbsmith.arithmetic.additive import add_words
 from limbsmith.arithmetic.products import lost_products, triangle
 from limbsmith.arithmetic.ring import Ring
@@ -27,10 +27,10 @@ def _scan(
 ) -> tuple[list[str], str]:
     """(start + xs * ys + a multiple of n) / R, and its word above R. xs and ys may be empty.
 
-    If xs is ys, a lane adds half of its slice's products with lane j's, and lane j adds the other
+    In a square, a lane adds half of its slice's products with lane j's, and lane j adds the other
     half in that lane's round.
     """
-    code, words, squaring = group.code, ring.words, bool(xs) and xs is ys
+    code, words, squaring = group.code, ring.words, bool(xs) and xs == ys
     rows = triangle(code, xs) if squaring else [list(xs)] * len(ys)
     state = slices.start_sum(code, words, start)
     rolled = ring.lanes * words**2 > _MOST_UNROLLED_PRODUCTS
@@ -56,29 +56,10 @@ def _multiply(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> l
     return value if ring.lazy else group.subtract_if_possible(value, ring.n, above)
 
 
-def mont_mul(ring: Ring) -> Routine:
-    code, a, b = Code(), ring.number("a"), ring.number("b")
-    return ring.routine("mont_mul", (a, b), code, _multiply(code, ring, a.registers, b.registers))
-
-
-def mont_sqr(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
-    words = a.registers
-    return ring.routine("mont_sqr", (a,), code, _multiply(code, ring, words, words))
-
-
-def to_mont(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
-    return ring.routine("to_mont", (a,), code, _multiply(code, ring, ring.r_squared, a.registers))
-
-
-def from_mont(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
+def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> list[str]:
     group = Group(code, ring.lanes)
-    result, _ = _scan(group, ring, (), (), start=a.registers)
-    if ring.lazy:  # a = n comes out as n
-        result = group.subtract_if_possible(result, ring.n)
-    return ring.routine("from_mont", (a,), code, result)
+    value, _ = _scan(group, ring, (), (), start=xs)
+    return group.subtract_if_possible(value, ring.n) if ring.lazy else value  # n comes out as n
 
 
 class Split(Field):
@@ -93,5 +74,4 @@ class Split(Field):
         return [cls(each * lanes, lanes) for each, lanes in shapes if each in _THREAD_WORDS]
 
     def arithmetic(self, ring: Ring) -> list[Routine]:
-        additive = (slices.mod_add, slices.mod_sub, slices.mont_mul_word)
-        return [make(ring) for make in (mont_mul, mont_sqr, *additive, to_mont, from_mont)]
+        return operations.routines(ring, _multiply, _divide)

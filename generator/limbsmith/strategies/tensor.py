@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from limbsmith.arithmetic import karatsuba, products
+from limbsmith.arithmetic import karatsuba, operations, products
 from limbsmith.arithmetic.accumulator import Accumulator
-from limbsmith.arithmetic.additive import add_words, mod_add, mod_sub, subtract_if_possible
+from limbsmith.arithmetic.additive import add_words, subtract_if_possible
 from limbsmith.arithmetic.ring import Form, Ring, registers
 from limbsmith.field import Field, SharedMemory
 from limbsmith.ptx import matrix, warp
@@ -199,29 +199,15 @@ def _multiply(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> S
     return _into_range(code, ring, reduction.finish(whole[words:]))
 
 
-def mont_mul(ring: Ring) -> Routine:
-    code, a, b = Code(), ring.number("a"), ring.number("b")
-    return ring.routine("mont_mul", (a, b), code, _multiply(code, ring, a.registers, b.registers))
+def _multiply_any(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> Sequence[str]:
+    """With y far above a short n, the top words cannot show that the result has passed 2n."""
+    return subtract_if_possible(code, _multiply(code, ring, xs, ys), ring.n)
 
 
-def mont_sqr(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
-    return ring.routine("mont_sqr", (a,), code, _multiply(code, ring, a.registers, a.registers))
-
-
-def to_mont(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
-    value = _multiply(code, ring, ring.r_squared, a.registers)
-    result = subtract_if_possible(code, value, ring.n)  # a may be far above a short n
-    return ring.routine("to_mont", (a,), code, result)
-
-
-def from_mont(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
+def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> Sequence[str]:
     reduction = _Reduction(code, ring)
-    reduction.send(a.registers)
-    result = subtract_if_possible(code, reduction.finish([ZERO] * ring.words), ring.n)
-    return ring.routine("from_mont", (a,), code, result)
+    reduction.send(xs)
+    return subtract_if_possible(code, reduction.finish([ZERO] * ring.words), ring.n)
 
 
 def fill_table(ring: Ring) -> Routine:
@@ -234,7 +220,7 @@ def fill_table(ring: Ring) -> Routine:
     weight = [code.assign("mov.u32", f"x{i}", ZERO if i else start) for i in range(ring.words)]
     for step in code.repeat("step", ring.words - 1):
         code.comment("Divide it by 2^32 for each word above.")
-        divided = cios.divide(code, ring, weight, 1)
+        divided = cios.cancel_words(code, ring, weight, 1)
         due = code.test("ge", "due", step, word)
         for old, new in zip(weight, divided, strict=True):
             code.assign("selp.u32", old, new, old, due)
@@ -280,5 +266,4 @@ class Tensor(Field):
         return [fill_table(self.ring(Form.REDUCED))]
 
     def arithmetic(self, ring: Ring) -> list[Routine]:
-        makers = (mont_mul, mont_sqr, mod_add, mod_sub, cios.mont_mul_word, to_mont, from_mont)
-        return [make(ring) for make in makers]
+        return operations.routines(ring, _multiply, _divide, _multiply_any)

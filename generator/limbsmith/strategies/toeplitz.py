@@ -8,7 +8,7 @@ its diagonals. The table therefore grows only in proportion to the width.
 from collections.abc import Sequence
 from typing import Self
 
-from limbsmith.arithmetic import karatsuba, products, slices
+from limbsmith.arithmetic import karatsuba, operations, products, slices
 from limbsmith.arithmetic.accumulator import QUOTIENT
 from limbsmith.arithmetic.additive import add_words
 from limbsmith.arithmetic.convolution import Convolution, Layout, fill_tiles
@@ -138,29 +138,11 @@ def _multiply(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> l
     return value if ring.lazy else space.group.subtract_if_possible(value, ring.n, above)
 
 
-def mont_mul(ring: Ring) -> Routine:
-    code, a, b = Code(), ring.number("a"), ring.number("b")
-    return ring.routine("mont_mul", (a, b), code, _multiply(code, ring, a.registers, b.registers))
-
-
-def mont_sqr(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
-    return ring.routine("mont_sqr", (a,), code, _multiply(code, ring, a.registers, a.registers))
-
-
-def to_mont(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
-    return ring.routine("to_mont", (a,), code, _multiply(code, ring, ring.r_squared, a.registers))
-
-
-def from_mont(ring: Ring) -> Routine:
-    code, a = Code(), ring.number("a")
+def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> list[str]:
     space = _Workspace(code, ring)
-    space.put(a.registers)
-    result, _ = space.reduce((), ())
-    if ring.lazy:  # a = n comes out as n
-        result = space.group.subtract_if_possible(result, ring.n)
-    return ring.routine("from_mont", (a,), code, result)
+    space.put(xs)
+    value, _ = space.reduce((), ())
+    return space.group.subtract_if_possible(value, ring.n) if ring.lazy else value
 
 
 def fill_table(ring: Ring) -> Routine:
@@ -210,5 +192,4 @@ class Toeplitz(Field):
         return [fill_table(self.ring(Form.REDUCED))]
 
     def arithmetic(self, ring: Ring) -> list[Routine]:
-        additive = (slices.mod_add, slices.mod_sub, slices.mont_mul_word)
-        return [make(ring) for make in (mont_mul, mont_sqr, *additive, to_mont, from_mont)]
+        return operations.routines(ring, _multiply, _divide)
