@@ -24,20 +24,22 @@ endif
 widths = []
 planned_images = []
 foreach line : listing.stdout().strip().split('\n')
+  items = line.split()
   attributes = {}
-  foreach item : line.split()
-    if item.contains('=')
+  foreach index : range(1, items.length())
+    item = items[index]
+    if items[0] == 'sources'
+      import('fs').read('limbsmith' / item)  # so that Meson configures again when it changes
+    elif items[0] == 'image'
       attributes += {item.split('=')[0]: item.split('=')[1]}
-    elif is_variable('max_words')
-      widths += item
-    else
+    elif index == 1
       max_words = item
+    else
+      widths += item
     endif
   endforeach
-  planned_images += attributes == {} ? [] : [attributes]
+  planned_images += items[0] == 'image' ? [attributes] : []
 endforeach
-# Meson configures again when a file that it has read changes.
-import('fs').read('limbsmith/measurements.csv')
 
 package_parent = get_option('prefix') / get_option('datadir') / 'limbsmith'
 package_folder = package_parent / 'limbsmith'

@@ -97,7 +97,11 @@ runtime_sources += custom_target(
     configure_file(
       input: 'gpu/image_table.cpp.in',
       output: 'image_table.configured',
-      configuration: {'IMAGES': ' '.join(image_entries), 'MAX_WORDS': max_words},
+      configuration: {
+        'FATBINS': ' '.join(fatbin_entries),
+        'IMAGES': ', '.join(image_entries),
+        'MAX_WORDS': max_words,
+      },
     ),
     images,
   ],

@@ -22,6 +22,7 @@ elif not get_option('cuda').disabled()
 endif
 
 images = []
+fatbin_entries = []
 image_entries = []
 inspect_options = []
 if has_cuda
@@ -63,7 +64,7 @@ if has_cuda
         'field': [field, '--newest', image['newest']],
         'header': headers[stem],
         'options': name == 'routines' and image['may_spill'] == 'False' ? no_spills : [],
-        'initializer': image['initializer'],
+        'initializers': image['initializers'],
       }
     endforeach
   endforeach
@@ -81,8 +82,11 @@ if has_cuda
       depfile: stem + '.fatbin.d',
       command: [compile, kernel['options']],
     )
-    image_entries += 'IMAGE(limbsmith_@0@, "@1@", "@2@", @3@)'.format(
-      stem, images[-1].full_path(), kernel['name'], kernel.get('initializer', '{},{}'))
+    symbol = 'limbsmith_' + stem
+    fatbin_entries += 'FATBIN(@0@, "@1@")'.format(symbol, images[-1].full_path())
+    foreach initializer : kernel.get('initializers', '{},{}').split(';')
+      image_entries += '{"@0@", @1@, @2@}'.format(kernel['name'], initializer, symbol)
+    endforeach
   endforeach
 endif
 

@@ -29,6 +29,16 @@ runtime_tests = executable('runtime_tests', test_sources,
 test('runtime', runtime_tests, suite: 'host', timeout: 600)
 test('runtime-on-gpu', runtime_tests, args: '--gpu', suite: 'gpu', timeout: 600, is_parallel: false)
 
+sanitizer = find_program('compute-sanitizer', '/usr/local/cuda/bin/compute-sanitizer',
+                         required: false)
+foreach tool : sanitizer.found() ? ['memcheck', 'racecheck'] : []
+  add_test_setup(tool,
+    exe_wrapper: [sanitizer, '--tool', tool, '--error-exitcode=1'],
+    env: {'GTEST_FILTER': 'GpuRoutines*:GpuLadders*:GpuWalk*'},
+    timeout_multiplier: 10,
+  )
+endforeach
+
 pytest = {
   'depends': apps + benchmarks,
   'env': {

@@ -14,6 +14,7 @@ from limbsmith.field import MAX_WORDS, parse_widths, parse_words
 from limbsmith.inspection.inspector import inspect_fields
 from limbsmith.inspection.report import as_json, as_text
 from limbsmith.inspection.toolkit import Toolkit
+from limbsmith.places import PACKAGE, package_sources
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
 from limbsmith.strategies import STRATEGIES
 
@@ -33,6 +34,10 @@ def _emit(arguments: argparse.Namespace) -> None:
     else:
         architecture = architectures.NO_NEWEST
     field = choice.choose(parse_words(arguments.words), architecture, arguments.strategy)
+    if field.words != int(arguments.words):
+        print(
+            f"limbsmith: {field.name} rounds the width up to {field.words} words", file=sys.stderr
+        )
     renderer = Renderer(Blocks(parse_rounds(arguments.aes_rounds)))
     output.write(renderer.render(ARITHMETIC_TEMPLATES[arguments.format], field), arguments.output)
 
@@ -75,12 +80,13 @@ def _targets(arguments: argparse.Namespace) -> None:
 
 
 def _fields(arguments: argparse.Namespace) -> None:
-    """Print the widest supported width, the widths, and then a line for each image of a build."""
+    """Print what Meson configures with, as lines of a kind and its attributes."""
     widths = parse_widths(arguments.words)
     plan = images.plan(widths, arguments.strategy)
-    print(MAX_WORDS, *widths)
+    print("widths", MAX_WORDS, *widths)
+    print("sources", *(path.relative_to(PACKAGE) for path in package_sources()))
     for image in plan:
-        print(*(f"{key}={value}" for key, value in image.attributes.items()))
+        print("image", *(f"{key}={value}" for key, value in image.attributes.items()))
 
 
 def _measurements(arguments: argparse.Namespace) -> None:

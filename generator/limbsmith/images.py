@@ -26,9 +26,8 @@ _WORTHWHILE_GAIN = 1.25
 class Image(NamedTuple):
     workload: str
     field: Field
-    narrowest_words: int
-    """The narrowest configured width that it is there for."""
-    newest_architecture: int
+    newest_architectures: dict[int, int]
+    """For each configured width that it serves, the last architecture on which it does."""
 
     @property
     def attributes(self) -> dict[str, object]:
@@ -38,21 +37,20 @@ class Image(NamedTuple):
             "stem": self.field.stem,
             "words": self.field.words,
             "name": self.field.name,
-            "newest": self.newest_architecture,
+            "newest": max(self.newest_architectures.values()),
             "may_spill": self.field.may_spill,
-            "initializer": self._initializer,
+            "initializers": ";".join(map(self._initializer, self.newest_architectures)),
         }
 
-    @property
-    def _initializer(self) -> str:
+    def _initializer(self, width: int) -> str:
         """The FieldShape and the Purpose of the runtime's gpu/image.hpp."""
         field, small = self.field, _WORKLOADS.get(self.workload)
         shape = (field.words, f'"{field.strategy}"', field.lanes, f'"{field.modulus_source}"')
         memory = (field.shared_memory.table_bytes, field.shared_memory.thread_bytes)
         purpose = (
-            self.narrowest_words,
+            width,
             field.oldest_architecture,
-            self.newest_architecture,
+            self.newest_architectures[width],
             self._seconds(MULTIPROCESSORS, self.workload),
             self._seconds(_SMALL_BATCH, small) if small else 0,
         )
@@ -95,6 +93,5 @@ def plan(widths: Sequence[int], strategy: str) -> list[Image]:
     for oldest, following in pairwise([*eras, NO_NEWEST + 1]):
         for words in widths:
             for key in _fields(words, oldest, strategy):
-                narrowest = min(words, images[key].narrowest_words) if key in images else words
-                images[key] = Image(*key, narrowest, following - 1)
+                images.setdefault(key, Image(*key, {})).newest_architectures[words] = following - 1
     return list(images.values())

@@ -13,3 +13,8 @@ def _data(installed: str, in_source_tree: str) -> Path:
 TEMPLATES = _data("templates", "templates")
 FORMULAS = _data("formulas", "runtime")
 """The include path for the headers that kernels share with the CPU back end."""
+
+
+def package_sources() -> list[Path]:
+    """The files that decide what the generator makes, beside the templates."""
+    return sorted([*PACKAGE.rglob("*.py"), *PACKAGE.glob("*.csv")])

@@ -8,7 +8,7 @@ import jinja2
 from limbsmith import __version__
 from limbsmith.blocks import Blocks
 from limbsmith.field import Field
-from limbsmith.places import PACKAGE, TEMPLATES
+from limbsmith.places import TEMPLATES, package_sources
 from limbsmith.ptx.text import FILTERS
 
 ARITHMETIC_TEMPLATES = {"cuh": "arithmetic/header.cuh", "ptx": "arithmetic/module.ptx"}
@@ -42,7 +42,7 @@ class Renderer:
     @property
     def sources(self) -> list[Path]:
         """Every file that the text rendered so far depends on."""
-        return sorted([*self._loader.paths, *PACKAGE.rglob("*.py")])
+        return sorted([*self._loader.paths, *package_sources()])
 
     def render(self, name: str, field: Field | None = None) -> str:
         """The template `name`.j2. Those in field/ include arithmetic_STEM.cuh from beside them."""

@@ -9,7 +9,7 @@ namespace limbsmith::gpu {
 namespace {
 
 bool fits(const Image& image, std::string_view name, int words) {
-  return image.name == name && image.field.words >= words;
+  return image.name == name && image.purpose.width >= words;
 }
 
 }  // namespace
@@ -38,9 +38,9 @@ const Image* fastest_image(std::span<const Image* const> images, double load) {
   const auto cost = [&](const Image* image) {
     const Purpose& purpose = image->purpose;
     const double each = std::max(purpose.busy_seconds, purpose.least_seconds / load);
-    return std::pair(purpose.narrowest_words, each);
+    return std::pair(purpose.width, each);
   };
-  return images.empty() ? nullptr : *std::ranges::min_element(images, {}, cost);
+  return *std::ranges::min_element(images, {}, cost);
 }
 
 }  // namespace limbsmith::gpu

@@ -29,16 +29,16 @@ struct FieldShape {
   std::string name() const;
 };
 
-/// Where an image has code, and how fast the generator's measurements say that it is.
+/// What an image is there for, and how fast the generator's measurements say that it is.
 struct Purpose {
-  int narrowest_words = 0;  ///< of the configured widths that it was built for
+  int width = 0;  ///< as configured; the field may be rounded up
   int oldest_architecture = 0;
   int newest_architecture = std::numeric_limits<int>::max();
   double busy_seconds = 0;   ///< a full multiprocessor's, for one step of one value
   double least_seconds = 0;  ///< for a step, however few the values
 };
 
-/// Machine code that the build has embedded.
+/// Machine code that the build has embedded. Widths that round to one field share its fatbin.
 struct Image {
   std::string_view name;  ///< the template's, such as "ecm"
   FieldShape field;
@@ -52,14 +52,15 @@ std::span<const Image> embedded_images();
 /// The widest field that the generator can make.
 int widest_supported_words();
 
-/// Whether an image of that name has at least `words` words. That is the same for every card.
+/// Whether an image of that name has a width of at least `words`. That is the same for every card.
 bool has_image(std::string_view name, int words, std::span<const Image> images = embedded_images());
 
-/// The images of that name that have at least `words` words, and code for the architecture.
+/// The images of that name that have a width of at least `words`, and code for the architecture.
 std::vector<const Image*> usable_images(std::string_view name, int words, int architecture,
                                         std::span<const Image> images = embedded_images());
 
-/// The one that steps a batch soonest, if each multiprocessor has `load` of its values.
+/// Of those with the narrowest width, the one that steps a batch soonest if each multiprocessor has
+/// `load` of its values.
 const Image* fastest_image(std::span<const Image* const> images, double load);
 
 }  // namespace limbsmith::gpu

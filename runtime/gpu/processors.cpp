@@ -64,13 +64,12 @@ Placement Processors::place(const Demand& demand) {
   const gpu::Image* image =
       gpu::fastest_image(gpu::usable_images(demand.image, demand.words, card.architecture, images_),
                          demand.batch / card.multiprocessors);
-  if (image == nullptr) return on_cpu(missing_width(demand.words));
   const gpu::FieldShape& field = image->field;
   say_once(
       fmt::format("running on GPU {} ({}){}: {}", card.index, card.name,
                   field.words > 0 ? fmt::format(" at {} words, {}", field.words, field.name()) : "",
                   gpu_required() ? "as asked" : "it is faster for this work"));
-  const int words = image->purpose.narrowest_words;
+  const int words = image->purpose.width;
   if (demand.gpu_seconds > kLongJobSeconds && 16 * demand.words < 15 * words) {
     const double ratio = static_cast<double>(words) / demand.words;
     say_once(fmt::format("a build with -Dwords={} would be up to {:.1f} times as fast here",
@@ -83,7 +82,7 @@ std::vector<Placement> Processors::alternatives(std::string_view image, int word
   std::vector<Placement> found;
   if (!device_) return found;
   for (const auto* each : gpu::usable_images(image, words, device_->card().architecture, images_)) {
-    if (each->purpose.narrowest_words <= words) found.push_back({device_.get(), each});
+    if (each->purpose.width == words) found.push_back({device_.get(), each});
   }
   return found;
 }

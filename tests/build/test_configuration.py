@@ -73,6 +73,15 @@ def test_a_named_strategy_has_code_only_where_it_can_run(tree, nvcc):
     assert kernels == {"rho_8": True, "rho_8_tensor": False}
 
 
+def test_the_hosts_sizes_follow_the_generator(tree, nvcc):
+    tree.setup("-Dwords=8", "-Dstrategy=tensor")
+    table = tree.build / "runtime/image_table.configured"
+    assert "{1024,48}" in table.read_text()
+    tree.edit("generator/limbsmith/strategies/tensor.py", "self.run + 1 | 1", "self.run + 3 | 1")
+    tree.ninja("build.ninja")
+    assert "{1024,80}" in table.read_text()
+
+
 def test_only_what_changed_is_compiled(tree, nvcc):
     tree.setup("-Dwords=1,1")
     first = tree.compiled_images()

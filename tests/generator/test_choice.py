@@ -49,7 +49,9 @@ def fields(plan, workload, architecture):
         image.field.stem
         for image in plan
         if image.workload == workload
-        and image.field.oldest_architecture <= architecture <= image.newest_architecture
+        and image.field.oldest_architecture
+        <= architecture
+        <= max(image.newest_architectures.values())
     }
 
 
@@ -69,7 +71,9 @@ def test_a_named_strategy_gives_way_only_where_it_has_no_field():
 
 def test_widths_that_round_to_one_field_share_its_images():
     plan = images.plan([97, 100], "split:8")
-    assert [(image.field.words, image.narrowest_words) for image in plan] == [(104, 97)] * 3
+    assert [(image.field.words, *image.newest_architectures) for image in plan] == [
+        (104, 97, 100)
+    ] * 3
 
 
 def test_a_new_table_has_each_field_at_its_own_width():

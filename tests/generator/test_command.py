@@ -75,6 +75,12 @@ def test_a_bad_strategy_is_named(options, message):
     assert message in result.stderr
 
 
+def test_a_rounded_width_is_announced():
+    result = limbsmith("emit", "--words", 5, "--strategy", "split:2")
+    assert "split:2 rounds the width up to 6 words" in result.stderr
+    assert "R = 2^192" in result.stdout
+
+
 def test_an_unchanged_file_is_not_rewritten(tmp_path):
     path = tmp_path / "a header.cuh"
     limbsmith("emit", "--words", 2, "-o", path)

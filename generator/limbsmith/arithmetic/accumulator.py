@@ -63,7 +63,7 @@ class Accumulator:
         position: int,
         modulus: Sequence[str],
         factor: str,
-        agree: Callable[[str], str] = str,
+        agree: Callable[[str], str] = lambda own: own,
     ) -> str:
         """Add the multiple of the modulus that clears the lowest word; `factor` is -1/modulus.
 

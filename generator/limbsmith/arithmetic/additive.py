@@ -8,11 +8,15 @@ from limbsmith.ptx.code import ZERO, Code
 from limbsmith.ptx.routine import Routine, scalar
 
 
+def padded(words: Sequence[str], size: int) -> list[str]:
+    return [*words, *[ZERO] * (size - len(words))]
+
+
 def add_words(
     code: Code, xs: Sequence[str], ys: Sequence[str], words: int, stem: str = "t"
 ) -> list[str]:
     """The low `words` words of x + y; an operand's missing words are zeros."""
-    xs, ys = ([*operand, *[ZERO] * (words - len(operand))] for operand in (xs, ys))
+    xs, ys = padded(xs, words), padded(ys, words)
     with code.carry_chain() as chain:
         return [chain.add(*row) for row in zip(registers(stem, words), xs, ys, strict=True)]
 

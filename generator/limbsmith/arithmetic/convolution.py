@@ -72,9 +72,8 @@ class Layout:
     @property
     def pitch(self) -> int:
         """A number's scratch space: an odd number of stripes, so that rows use different banks."""
-        return self.stripe * (
-            -(-(self.main + self.spare + self.lanes * self.mailbox) // self.stripe) | 1
-        )
+        used = self.main + self.spare + self.lanes * self.mailbox
+        return self.stripe * (-(-used // self.stripe) | 1)
 
     def tile(self, half: _Half, index: int) -> int:
         return WARP_LANES + matrix.TILE_WORDS * (half.place * (self.depth + 1) + index)
@@ -165,9 +164,8 @@ class Convolution:
         if first < 0 or first + self._layout.windows >= vectors:
             vector = code.assign("add.u32", "vector", self._first_vector, str(first))
             inside = code.test("lt", "inside", vector, str(vectors))
-            edge = code.assign(
-                "add.u32", "edge", self._source, str(WORD_BYTES * matrix.ROW_WORDS * part)
-            )
+            offset = str(WORD_BYTES * matrix.ROW_WORDS * part)
+            edge = code.assign("add.u32", "edge", self._source, offset)
             address = at(code.assign("selp.u32", edge, edge, "table", inside), 0)
         return matrix.load_rows(code, "bytes", address)
 

@@ -6,7 +6,7 @@ With x = x0 + x1 W, x y = (x0 y0 + x1 y1 W)(1 + W) - (x1 - x0)(y1 - y0) W.
 from collections.abc import Sequence
 
 from limbsmith.arithmetic import products
-from limbsmith.arithmetic.additive import add_words, subtract_words
+from limbsmith.arithmetic.additive import add_words, padded, subtract_words
 from limbsmith.ptx.code import ONES, ZERO, Code
 
 
@@ -32,7 +32,7 @@ def product(
     y_gap, y_sign = (x_gap, x_sign) if squaring else _gap(code, f"{stem}y", ys[half:], ys[:half])
     inner = product(code, f"{stem}m_", x_gap, y_gap, levels - 1)
     if squaring:
-        upper, _ = subtract_words(code, outer, _padded(inner, len(outer)), f"{stem}sum")
+        upper, _ = subtract_words(code, outer, padded(inner, len(outer)), f"{stem}sum")
     else:
         code.comment("Add the gaps' product if their signs differ, or else its negation.")
         same = code.assign("xor.b32", "same", x_sign, y_sign)
@@ -44,14 +44,10 @@ def product(
     return add_words(code, whole, addend, 2 * words, f"{stem}all") if addend else whole
 
 
-def _padded(words: Sequence[str], size: int) -> list[str]:
-    return [*words, *[ZERO] * (size - len(words))]
-
-
 def _gap(code: Code, stem: str, xs: Sequence[str], ys: Sequence[str]) -> tuple[list[str], str]:
     """|x - y|, and a word that is all ones if x < y."""
     code.comment("The distance between two halves.")
-    gap, sign = subtract_words(code, xs, _padded(ys, len(xs)), f"{stem}gap")
+    gap, sign = subtract_words(code, xs, padded(ys, len(xs)), f"{stem}gap")
     with code.guarded(code.test("ne", "negative", sign, ZERO)), code.carry_chain() as chain:
         for word in gap:
             chain.sub(word, ZERO, word)

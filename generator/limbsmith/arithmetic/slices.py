@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from limbsmith.arithmetic.accumulator import Accumulator
-from limbsmith.arithmetic.additive import add_words
+from limbsmith.arithmetic.additive import add_words, padded
 from limbsmith.arithmetic.ring import WORD_MAX, Ring, registers
 from limbsmith.ptx import warp
 from limbsmith.ptx.code import ONES, ZERO, Code
@@ -57,7 +57,7 @@ class Group:
             "selp.u32", passed, passed, first, code.test("ne", "later", self.rank, ZERO)
         )
         highest = self.fetch("highest", excess, str(self.lanes - 1))
-        total, carry = self.add("settled", words, [passed, *[ZERO] * (len(words) - 1)])
+        total, carry = self.add("settled", words, padded([passed], len(words)))
         return total, code.assign("add.u32", highest, highest, carry)
 
     def subtract_if_possible(
@@ -144,7 +144,7 @@ def mont_mul_word(ring: Ring) -> Routine:
 
 def start_sum(code: Code, words: int, initial: Sequence[str]) -> list[str]:
     """The registers in which shift_down leaves a slice and its excess, for a loop's first round."""
-    pairs = zip(registers("t", words + 1), [*initial, *[ZERO] * (words + 1)], strict=False)
+    pairs = zip(registers("t", words + 1), padded(initial, words + 1), strict=True)
     return [code.assign("mov.u32", *pair) for pair in pairs]
 
 

@@ -45,7 +45,7 @@ def _scan(
                 total.add_row(2 * i if squaring else i, rows[i], factors[i])
             low.append(total.cancel_word(i, ring.n, "factor", group.from_first))
         shifted = slices.shift_down(group, total, low)
-        if squaring and words > 1:
+        if squaring:
             add_words(code, shifted, lost_products(code, xs, factors), words + 1)
     return group.settle(state[:-1], state[-1])
 

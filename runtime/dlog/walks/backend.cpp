@@ -22,7 +22,10 @@ void Harvest::verify(std::size_t index, const Plan& plan) const {
 
 std::size_t walks_to_fill(Placement where, int threads) {
   if (where.device == nullptr) return kWalksToAGroup * (1 + divide_up(threads, 8));
-  return where.device->load(*where.image, "rho_walk").resident_threads() / where.image->field.lanes;
+  const std::size_t threads_in_all =
+      where.device->load(*where.image, "rho_walk").resident_threads();
+  const std::size_t groups = threads_in_all / kWalksToAGroup / where.image->field.lanes;
+  return kWalksToAGroup * std::max<std::size_t>(groups, 1);
 }
 
 std::unique_ptr<Backend> make_backend(const Integer& n, const Multisets& multisets,

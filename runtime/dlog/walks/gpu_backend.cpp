@@ -54,7 +54,6 @@ class GpuBackend final : public Backend {
   void start(std::span<const Label> labels) override {
     if (labels.empty()) return;
     for (const Label& label : labels) used_slots_ = std::max(used_slots_, label.slot + 1);
-    used_slots_ = divide_up(used_slots_, kWalksToAGroup) * kWalksToAGroup;
     std::vector<Label> sorted(labels.begin(), labels.end());
     const auto idle = std::ranges::partition(
         sorted, [](const Label& each) { return each.search != Label::kIdle; });

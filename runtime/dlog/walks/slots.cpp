@@ -3,10 +3,12 @@
 #include <utility>
 
 #include "dlog/walks/backend.hpp"
+#include "support/error.hpp"
 
 namespace limbsmith::dlog {
 
 Slots::Slots(std::size_t count, Random& random) : random_(random), slots_(count) {
+  if (count % kWalksToAGroup != 0) throw Error("{} walks are no whole groups", count);
   for (std::uint32_t first = 0; first < count; first += kWalksToAGroup) free_groups_.insert(first);
 }
 

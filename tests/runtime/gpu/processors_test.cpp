@@ -1,3 +1,4 @@
+#include "dlog/walks/backend.hpp"
 #include "gpu/field.hpp"
 #include "gpu/launch.hpp"
 #include "harness.hpp"
@@ -12,7 +13,9 @@ class NamedDevice final : public gpu::Device {
   std::size_t free_bytes() override { return 0; }
   std::shared_ptr<void> allocate(std::size_t /*bytes*/) override { return {}; }
   void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) override {}
-  gpu::Kernel load(const gpu::Image& /*image*/, const std::string& /*name*/) override { return {}; }
+  gpu::Kernel load(const gpu::Image& /*image*/, const std::string& /*name*/) override {
+    return {nullptr, 64, {}, 82};
+  }
   double launch(const gpu::Kernel& /*kernel*/, gpu::Grid /*grid*/,
                 std::span<void*> /*arguments*/) override {
     return 0;
@@ -24,12 +27,13 @@ class NamedDevice final : public gpu::Device {
 
 class Placing : public testing::Test, public Monitor {
  protected:
-  static constexpr std::array<gpu::Image, 6> kImages{{
+  static constexpr std::array<gpu::Image, 7> kImages{{
       {"ecm", {16, "cios", 1, "launch"}, {16, 75, 79, 1, 1}},
       {"ecm", {16, "split", 8, "launch"}, {16, 75, 999, 6, 100}},
       {"ecm", {16, "tensor", 1, "launch"}, {16, 80, 999, 2, 300}},
       {"ecm", {16, "future", 1, "launch"}, {16, 100, 999, 1, 1}},
       {"ecm", {8, "cios", 1, "launch"}, {8}},
+      {"ecm", {16, "split", 8, "launch"}, {8, 75, 999, 6, 100}},
       {"rho", {4, "cios", 1, "launch"}, {4}},
   }};
 
@@ -78,7 +82,13 @@ TEST_F(Placing, ASmallBatchGetsMoreLanes) {
 TEST_F(Placing, AlternativesHaveTheWidthAndCodeForTheCard) {
   const Processors processors = with_card("gpu");
   EXPECT_EQ(processors.alternatives("ecm", 16).size(), 2);
-  EXPECT_EQ(processors.alternatives("ecm", 8).size(), 1);
+  EXPECT_EQ(processors.alternatives("ecm", 8).size(), 2);
+}
+
+TEST_F(Placing, WalksComeInWholeGroupsWhateverTheLanes) {
+  NamedDevice device;
+  const gpu::Image image{"rho", {512, "toeplitz", 16, "launch"}};
+  EXPECT_EQ(dlog::walks_to_fill({&device, &image}, 1), 320);
 }
 
 TEST_F(Placing, AShortJobDoesNotStartTheGpu) {
