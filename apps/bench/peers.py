@@ -1,7 +1,6 @@
 """Times other people's programs on the same card."""
 
 import math
-import random
 import re
 import subprocess
 import sys
@@ -31,14 +30,13 @@ def cgbn_rate(program: Path, bits: int) -> float | None:
     return float(printed) if printed else None
 
 
-@cache
 def _hard_number(bits: int) -> int:
-    """A probable prime, so that no find cuts the run short."""
-    small = math.lcm(*range(1, 10_000))
-    number = random.Random(bits).getrandbits(bits) | 1 << bits - 1 | 1
-    while math.gcd(number, small) > 1 or pow(2, number - 1, number) != 1:
-        number += 2
-    return number
+    """Nearly that wide, and a power of a probable prime that no curve will find."""
+    exponent = -(-bits // 256)
+    prime = 2 ** (bits // exponent) - 2**64 - 1
+    while pow(3, prime - 1, prime) != 1:
+        prime -= 2
+    return int(prime**exponent)
 
 
 def gmp_ecm_rate(program: Path, batches: Sequence[int], bits: int) -> float | None:
