@@ -15,6 +15,7 @@ constexpr auto kBlanks = std::to_array<std::string_view>({
 });
 
 bool is_blank(std::string_view character) {
+  if (character[0] >= '0' && character[0] <= '9') return false;  // nearly all, so it is quick
   return std::ranges::find(kBlanks, character) != kBlanks.end();
 }
 
