@@ -5,7 +5,12 @@ public_dependencies = [
   fmt,
   dependency('threads'),
 ]
-private_dependencies = [dependency('gmpxx'), dependency('primesieve'), dependency('sqlite3')]
+private_dependencies = [
+  compiler.find_library('ecm', has_headers: 'ecm.h'),
+  dependency('gmpxx'),
+  dependency('primesieve'),
+  dependency('sqlite3'),
+]
 
 runtime_sources = files(
   'bench/benchmark.cpp',
@@ -48,14 +53,28 @@ runtime_sources = files(
   'dlog/walks/tables.cpp',
   'dlog/workshop.cpp',
   'ecm/affine.cpp',
+  'ecm/assembler.cpp',
   'ecm/backend.cpp',
+  'ecm/backlog.cpp',
+  'ecm/batch_run.cpp',
   'ecm/cpu_backend.cpp',
+  'ecm/curves.cpp',
+  'ecm/effort.cpp',
   'ecm/factorer.cpp',
   'ecm/finds.cpp',
   'ecm/gpu_backend.cpp',
+  'ecm/harvest.cpp',
+  'ecm/library_stage2.cpp',
+  'ecm/odds.cpp',
+  'ecm/planner.cpp',
+  'ecm/runner.cpp',
   'ecm/save_file.cpp',
+  'ecm/save_line.cpp',
+  'ecm/scalar.cpp',
   'ecm/spot_check.cpp',
-  'ecm/stage1.cpp',
+  'ecm/stage2_layout.cpp',
+  'ecm/stage2_program.cpp',
+  'ecm/state.cpp',
   'gpu/field.cpp',
   'gpu/image.cpp',
   'gpu/processors.cpp',
@@ -69,6 +88,7 @@ runtime_sources = files(
   'numbers/cpu_field.cpp',
   'numbers/factors.cpp',
   'numbers/integer.cpp',
+  'support/child_processes.cpp',
   'support/database.cpp',
   'support/output_file.cpp',
   'support/parallel.cpp',
@@ -123,7 +143,7 @@ runtime = declare_dependency(
 # `limbsmith inspect` compiles kernels, which include these.
 install_data(
   'cryptonight/launch_shape.hpp', 'cryptonight/phases.hpp', 'dlog/walks/walk.hpp',
-  'ecm/ladder.hpp', 'support/formula.hpp',
+  'ecm/instructions.hpp', 'ecm/ladder.hpp', 'support/formula.hpp',
   install_dir: package_folder / 'formulas',
   preserve_path: true,
 )

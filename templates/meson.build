@@ -41,8 +41,13 @@ if has_cuda
   ]
   no_spills = ['-Xptxas=-warn-spills,-warn-lmem-usage,-Werror']
 
-  # The templates in field/, under the measured workload that each is most like.
-  field_kernels = {'mul': ['routines'], 'ecm': ['ecm'], 'rho': ['rho']}
+  # Each kernel's template, under the workload that the generator plans its fields for.
+  field_kernels = {
+    'mul': {'routines': 'field/routines.cu'},
+    'ecm': {'ecm': 'field/ecm.cu'},
+    'ecm_many': {'ecm_many': 'ecm/many.cu'},
+    'rho': {'rho': 'field/rho.cu'},
+  }
 
   kernels = [{'name': 'cryptonight', 'template': 'cryptonight/kernels.cu', 'options': no_spills}]
   headers = {}
@@ -56,11 +61,11 @@ if has_cuda
         command: [render, field, 'arithmetic/header.cuh'],
       )}
     endif
-    foreach name : field_kernels[image['workload']]
+    foreach name, template : field_kernels[image['workload']]
       kernels += {
         'name': name,
         'suffix': '_' + stem,
-        'template': f'field/@name@.cu',
+        'template': template,
         'field': [field, '--newest', image['newest']],
         'header': headers[stem],
         'options': name == 'routines' and image['may_spill'] == 'False' ? no_spills : [],

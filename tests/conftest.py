@@ -60,6 +60,11 @@ def app():
     return lambda name: Program(BUILD / "apps" / name)
 
 
+@pytest.fixture
+def ecm(app):
+    return app("limbsmith-ecm")
+
+
 @pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def device(request):
     return request.param

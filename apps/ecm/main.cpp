@@ -1,61 +1,51 @@
+#include <deque>
+#include <memory>
 #include <optional>
+#include <span>
 
 #include "common/command_line.hpp"
-#include "common/input_file.hpp"
-#include "common/items.hpp"
 #include "common/signals.hpp"
+#include "ecm/deadline.hpp"
 #include "ecm/factorer.hpp"
+#include "ecm/feed.hpp"
 #include "ecm/options.hpp"
-#include "ecm/save_file.hpp"
+#include "ecm/report.hpp"
+#include "ecm/runner.hpp"
 #include "ecm/summary.hpp"
-#include "ecm/transcript.hpp"
 #include "input/expression.hpp"
-#include "input/number_reader.hpp"
 #include "support/finally.hpp"
-#include "support/output_file.hpp"
 
 namespace limbsmith::app {
 namespace {
 
-/// Hands each event to the transcript, if there is one, and then saves the residues.
-class Recorder final : public ecm::Stage1Listener {
- public:
-  Recorder(std::optional<Transcript>& transcript, std::optional<OutputFile>& save, std::uint64_t b1)
-      : transcript_(transcript), save_(save), b1_(b1) {}
-
-  void on_even_part(const ecm::Split& twos) override {
-    if (transcript_) transcript_->on_even_part(twos);
-  }
-
-  void on_start(ecm::Curves all) override {
-    if (transcript_) transcript_->on_start(all);
-  }
-
-  void on_batch(const ecm::Batch& batch) override {
-    if (transcript_) transcript_->on_batch(batch);
-    if (save_) {
-      save_->append(ecm::save_lines(batch.split.cofactor, b1_, batch.residues, product_name()));
-    }
-  }
-
- private:
-  std::optional<Transcript>& transcript_;
-  std::optional<OutputFile>& save_;
-  std::uint64_t b1_;
-};
+std::unique_ptr<Feed> start_feed(const EcmOptions& options) {
+  if (options.factor) return nullptr;
+  const bool gpu = options.common.device.kind == DeviceChoice::Kind::kGpu;
+  return std::make_unique<Feed>(options, ecm::Runner::appetite_on(gpu));
+}
 
 class EcmApp {
  public:
   EcmApp(const Arguments& arguments, Console& console)
       : options_(parse_ecm_options(arguments)),
         console_(console),
-        processors_(options_.common.device, options_.common.threads, console),
+        deadline_(console, options_.time_limit),
+        feed_(start_feed(options_)),
+        processors_(options_.common.device, options_.common.threads, deadline_),
         random_(options_.common.seed) {}
 
-  int run() { return options_.factor ? factor(*options_.factor) : run_curves(); }
+  int run() {
+    try {
+      options_.factor ? factor(*options_.factor) : run_curves();
+    } catch (const Interrupted&) {
+      if (deferred_signal() != 0) throw;
+      console_.note("stopped at the time limit");
+    }
+    return status_;
+  }
 
  private:
-  int factor(const std::string& expression) {
+  void factor(const std::string& expression) {
     const InputNumber number{1, expression, evaluate(expression)};
     ecm::Factorer factorer(number.value, processors_, random_);
     const DeferredSignals deferred;
@@ -63,48 +53,65 @@ class EcmApp {
         [&] {
           while (!factorer.complete()) factorer.step();
         },
-        [&] { summarise(number, factorer.result()); });
-    return 0;
+        [&] {
+          const ecm::Factorisation factors = factorer.result();
+          console_.print(options_.json    ? as_json(number, factors)
+                         : options_.quiet ? as_list(factors)
+                                          : as_equation(number, factors));
+        });
   }
 
-  int run_curves() {
-    const auto input = open_input(options_.input);
-    ecm::Stage1 stage1(options_.plan, processors_, random_);
-    std::optional<OutputFile> save;
-    if (options_.save) save.emplace(*options_.save);
-    int status = 0;
-    for_each_item(NumberReader(*input), console_, [&](const InputNumber& number) {
-      if (const int found = run_curves_on(number, stage1, save)) status = found;
-    });
-    return status;
-  }
-
-  int run_curves_on(const InputNumber& number, ecm::Stage1& stage1,
-                    std::optional<OutputFile>& save) {
-    const DeferredSignals deferred;
-    std::optional<Transcript> transcript;
-    if (!options_.json && !options_.quiet) {
-      transcript.emplace(console_, number, options_.plan.b1, options_.b2);
+  void run_curves() {
+    ecm::Runner runner(options_.plan, processors_, random_);
+    std::optional<ecm::State> state;
+    if (options_.state) state.emplace(*options_.state, options_.describe_run());
+    std::optional<ecm::SaveFile> save;
+    if (options_.save) {
+      save.emplace(*options_.save, options_.save_mode, product_name(), state ? &*state : nullptr);
     }
-    Recorder recorder(transcript, save, options_.plan.b1);
-    ecm::Stage1Result result{{{}, number.value}};
-    finally([&] { stage1.run(result, recorder); },
-            [&] {
-              transcript ? transcript->finish(result)
-                         : summarise(number, ecm::Factorisation::of(result.split));
-            });
-    return exit_status(result);
+    const ecm::Files files{save ? &*save : nullptr, state ? &*state : nullptr};
+
+    std::vector<Order> orders = feed_->take(runner.appetite());
+    if (orders.empty()) return console_.note("the input has nothing to work on");
+    if (options_.has_transcript()) results_ = Transcript::banner();
+    for (; !orders.empty(); orders = feed_->take(runner.appetite())) {
+      run_orders(orders, runner, files);
+      console_.advance(0);  // a signal may have come after the work last looked
+    }
   }
 
-  void summarise(const InputNumber& number, const ecm::Factorisation& factors) {
-    if (options_.json) return console_.print(as_json(number, factors));
-    console_.print(options_.quiet ? as_list(factors) : as_equation(number, factors));
+  void run_orders(std::span<Order> orders, ecm::Runner& runner, ecm::Files files) {
+    std::deque<Report> reports;
+    std::vector<ecm::Job> jobs;
+    jobs.reserve(orders.size());
+    for (auto& [number, saved, saved_b1, failure] : orders) {
+      if (!failure.empty()) {
+        console_.error(failure);
+        continue;
+      }
+      jobs.push_back({number.value, std::move(saved), saved_b1});
+      jobs.back().listener = &reports.emplace_back(options_, std::move(number));
+    }
+    const DeferredSignals deferred;
+    auto unended = reports.begin();
+    runner.run(jobs, files, [&] {
+      for (; unended != reports.end(); ++unended) {
+        unended->hand_over(results_, console_);
+        if (!unended->ended()) break;
+        if (unended->status() != 0) status_ = unended->status();
+      }
+      console_.print(std::exchange(results_, {}));
+    });
   }
 
   EcmOptions options_;
   Console& console_;
+  Deadline deadline_;
+  std::unique_ptr<Feed> feed_;  // it reads while the GPU starts
   Processors processors_;
   Random random_;
+  std::string results_;  // yet to be printed
+  int status_ = 0;
 };
 
 }  // namespace

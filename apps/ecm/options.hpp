@@ -4,19 +4,33 @@
 #include <string>
 
 #include "common/command_line.hpp"
-#include "ecm/stage1.hpp"
+#include "ecm/job.hpp"
+#include "support/output_file.hpp"
 
 namespace limbsmith::app {
 
 struct EcmOptions {
   CommonOptions common;
-  ecm::Stage1Plan plan;
-  std::uint64_t b2 = 0;
+  ecm::Plan plan;
   std::optional<std::string> factor;  ///< the expression to split completely
+  std::optional<double> time_limit;
+
   std::string input = "-";
+  bool resume = false;                   ///< the input is save lines
+  std::optional<std::uint64_t> b1_done;  ///< overrides theirs
   std::optional<std::string> save;
+  OutputFile::Mode save_mode = OutputFile::Mode::kNew;
+  std::optional<std::string> state;
+
   bool json = false;
   bool quiet = false;
+  bool verbose = false;
+  bool timestamps = false;
+
+  /// Whether the output is GMP-ECM's lines, rather than one line for each number.
+  bool has_transcript() const { return !factor && !json && !quiet; }
+  /// All that decides the results, which a state file must have been made with.
+  std::string describe_run() const;
 };
 
 EcmOptions parse_ecm_options(const Arguments& arguments);

@@ -31,20 +31,29 @@ std::string joined(const std::vector<std::string>& terms, std::string_view separ
 
 }  // namespace
 
-std::string as_json(const InputNumber& number, const ecm::Factorisation& factors) {
+std::string as_json(const InputNumber& number, const ecm::Factorisation& factors,
+                    const std::optional<WorkDone>& work) {
   using Json = nlohmann::ordered_json;
   Json finds = Json::array();
   for (const ecm::Find& find : factors.finds) {
     finds.push_back({{"factor", to_digits(find.factor)},
                      {"stage", find.stage},
-                     {"sigma", std::to_string(*find.sigma)}});
+                     {"sigma", to_digits(find.name.sigma)},
+                     {"param", find.name.param == ecm::kNoParam ? Json() : Json(find.name.param)}});
   }
-  const Json object{{"n", to_digits(number.value)},
-                    {"input", number.expression},
-                    {"factors", decimals(factors.primes)},
-                    {"cofactor", to_digits(product(factors.composites))},
-                    {"composites", decimals(factors.composites)},
-                    {"finds", finds}};
+  Json object{{"n", to_digits(number.value)},
+              {"input", number.expression},
+              {"factors", decimals(factors.primes)},
+              {"cofactor", to_digits(product(factors.composites))},
+              {"composites", decimals(factors.composites)},
+              {"finds", finds}};
+  if (work) {
+    object["line"] = number.line;
+    object["b1"] = std::to_string(work->b1);
+    object["b2"] = std::to_string(work->b2);
+    object["curves"] = work->curves;
+    if (work->miss_chance) object["miss_chance"] = *work->miss_chance;
+  }
   return object.dump() + "\n";
 }
 

@@ -1,5 +1,13 @@
 #include "ecm/transcript.hpp"
 
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "ecm/odds.hpp"
+
 namespace limbsmith::app {
 namespace {
 
@@ -7,90 +15,179 @@ constexpr double kLeastSecondsALine = 1;
 
 std::size_t digits(const Integer& value) { return to_digits(value).size(); }
 
-std::string_view kind(const Integer& value, bool capital) {
+std::string_view kind(const Integer& value, bool prime, bool capital) {
   constexpr long kProvenBits = 64;
-  if (!is_probable_prime(value)) return capital ? "Composite" : "composite";
+  if (!prime) return capital ? "Composite" : "composite";
   if (NTL::NumBits(value) <= kProvenBits) return capital ? "Prime" : "prime";
   return capital ? "Probable prime" : "probable prime";
 }
 
+/// "sigma=3:5-3:8 (4 curves)"
+std::string all_curves_of(const ecm::Job& job) {
+  if (job.curves == 1) return job.first_curve.text();
+  const ecm::CurveName last = job.curve(job.curves - 1);
+  const std::string end =
+      last.param == ecm::kNoParam ? "" : fmt::format("-{}:{}", last.param, last.sigma);
+  return fmt::format("{}{} ({} curves)", job.first_curve.text(), end, job.curves);
+}
+
+/// "-sigma 3:5"
+std::string as_option(const ecm::CurveName& curve) {
+  std::string text = "-" + curve.text();
+  text[text.find('=')] = ' ';
+  return text;
+}
+
 }  // namespace
 
-Transcript::Transcript(Console& console, const InputNumber& number, std::uint64_t b1,
-                       std::uint64_t b2)
-    : console_(console), b1_(b1), b2_(b2), cofactor_(number.value) {
+Transcript::Transcript(const EcmOptions& options, const InputNumber& number, std::string& text)
+    : options_(options), text_(text), cofactor_(number.value) {
   if (number.expression.find_first_not_of("0123456789") != std::string::npos) {
     expression_ = number.expression;
   }
-  console_.print(
-      fmt::format("Input number is {} ({} digits)\n", number.expression, digits(number.value)));
 }
 
-void Transcript::on_start(ecm::Curves all) {
-  first_sigma_ = all.first_sigma;
-  const std::string rest =
-      all.count > 1 ? fmt::format("-3:{} ({} curves)", all.sigma(all.count - 1), all.count) : "";
-  console_.print(fmt::format("Using B1={}, B2={}, sigma=3:{}{}\n", b1_, b2_, first_sigma_, rest));
+std::string Transcript::banner() {
+  return fmt::format("GMP-ECM {} [compatible output of {}] [ECM]\n", ecm::LibraryStage2::version(),
+                     product_name());
 }
 
-void Transcript::on_batch(const ecm::Batch& batch) {
-  if (batch.on_gpu != on_gpu_) print_time();
-  on_gpu_ = batch.on_gpu;
-  curves_ += batch.curves.count;
-  seconds_ += batch.seconds;
-  for (const ecm::Find& find : batch.split.finds) {
-    console_.print(fmt::format("{}: factor {} found in Step {} with curve {} (-sigma 3:{})\n",
-                               on_gpu_ ? "GPU" : "CPU", find.factor, find.stage,
-                               *find.sigma - first_sigma_, *find.sigma));
-  }
-  if (!batch.split.finds.empty() || seconds_ >= kLeastSecondsALine) print_time();
-  print_finds(batch.split);
+template <class... Args>
+void Transcript::write(fmt::format_string<Args...> format, Args&&... args) {
+  fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+  text_ += '\n';
 }
 
-void Transcript::finish(const ecm::Stage1Result& result) {
-  print_time();
-  if (!result.found_whole) return;
-  console_.print(
-      fmt::format("********** Factor found in step 1: {}\nFound input number N\n", cofactor_));
-}
-
-void Transcript::print_time() {
-  if (curves_ == 0) return;
-  const double host_seconds = static_cast<double>(std::clock() - host_start_) / CLOCKS_PER_SEC;
-  if (on_gpu_) {
-    console_.print(
-        fmt::format("Computing {} Step 1 took {:.0f}ms of CPU time / {:.0f}ms of GPU time\n",
-                    curves_, 1e3 * host_seconds, 1e3 * seconds_));
-  } else {
-    console_.print(fmt::format("{}Step 1 took {:.0f}ms\n",
-                               curves_ > 1 ? fmt::format("Computing {} ", curves_) : "",
-                               1e3 * seconds_));
-  }
-  curves_ = 0;
-  seconds_ = 0;
+void Transcript::start(const ecm::Job& job) {
+  by_batch_ = job.on_gpu || options_.plan.batch;
+  announced_curve_ = job.curves_done;
   host_start_ = std::clock();
+  write_input(job);
+  if (options_.timestamps) write("[{:%a %b %e %T %Y}]", fmt::localtime(std::time(nullptr)));
+  for (const ecm::Find& find : job.split.finds) write_find(find);
+  if (job.finished) return;
+  write_bounds(job, by_batch_ ? all_curves_of(job) : job.curve(job.curves_done).text());
+  if (options_.verbose) write_expected_curves(job);
 }
 
-void Transcript::print_finds(const ecm::Split& split) {
-  for (const ecm::Find& find : split.finds) {
-    cofactor_ /= find.factor;
-    if (!expression_.empty()) expression_ = fmt::format("({})/{}", expression_, find.factor);
-    console_.print(fmt::format(
-        "********** Factor found in step {0}: {1}\nFound {2} factor of {3} digits: {1}\n"
-        "{4} cofactor {5} has {6} digits\n",
-        find.stage, find.factor, kind(find.factor, false), digits(find.factor),
-        kind(cofactor_, true), expression_.empty() ? to_digits(cofactor_) : expression_,
-        digits(cofactor_)));
+void Transcript::add(const ecm::Job& job, const ecm::Harvest& harvest) {
+  by_batch_ ? write_batch(job, harvest) : write_each_curve(job, harvest);
+}
+
+void Transcript::end(const ecm::Job& job) {
+  write_batch_times(job);
+  if (job.whole_in_stage == 0) return;
+  write("********** Factor found in step {}: {}", job.whole_in_stage, cofactor_);
+  write("Found input number N");
+}
+
+void Transcript::write_input(const ecm::Job& job) {
+  if (!job.saved.empty()) write("Resuming ECM residue");
+  write("Input number is {} ({} digits)", expression_.empty() ? to_digits(cofactor_) : expression_,
+        digits(cofactor_));
+}
+
+void Transcript::write_bounds(const ecm::Job& job, const std::string& curves) {
+  const ecm::Bounds& bounds = job.bounds;
+  const auto from = [](bool given, std::uint64_t low) {
+    return given ? fmt::format("{}-", low) : "";
+  };
+  write("Using B1={}{}, B2={}{}, {}{}", from(bounds.b1_done > 0, bounds.b1_done), bounds.b1,
+        from(bounds.b2_min > 0, std::max(bounds.b2_min, bounds.b1)), job.extent.b2,
+        by_batch_ && !bounds.has_stage2() ? ""
+                                          : fmt::format("polynomial {}, ", job.extent.polynomial),
+        curves);
+}
+
+void Transcript::write_expected_curves(const ecm::Job& job) {
+  constexpr std::array kSizes{20, 25, 30, 35, 40, 45, 50, 55, 60, 65};
+  ecm::Bounds bounds = job.bounds;
+  bounds.b2 = job.extent.b2;
+  std::vector<std::string> counts;
+  for (const int size : kSizes) {
+    const double curves = std::ceil(1 / ecm::chance_of_a_find(size, bounds));
+    counts.push_back(curves < 1e7 ? fmt::format("{:.0f}", curves) : fmt::format("{:.2g}", curves));
+  }
+  write("Expected number of curves to find a factor of n digits (assuming one exists):");
+  write("{}\n{}", fmt::join(kSizes, "\t"), fmt::join(counts, "\t"));
+}
+
+void Transcript::write_each_curve(const ecm::Job& job, const ecm::Harvest& harvest) {
+  const auto at_once = std::min<std::size_t>(options_.common.threads, harvest.count);
+  const double to_milliseconds =
+      1e3 * static_cast<double>(at_once) / static_cast<double>(harvest.count);
+  auto find = harvest.finds.begin();
+  for (std::uint64_t curve = harvest.first; curve < harvest.first + harvest.count; ++curve) {
+    if (curve != announced_curve_) {
+      job.saved.empty() ? write("Run {} out of {}:", curve + 1, job.curves) : write_input(job);
+      write_bounds(job, job.curve(curve).text());
+    }
+    const auto write_finds_of_stage = [&](int stage) {
+      for (; find != harvest.finds.end() && find->curve == curve && find->stage <= stage; ++find) {
+        write_find(*find);
+      }
+    };
+    write("Step 1 took {:.0f}ms", harvest.seconds[0] * to_milliseconds);
+    const auto earlier = find;
+    write_finds_of_stage(1);
+    const bool ended_in_stage1 = find != earlier || (job.finished && job.whole_in_stage == 1);
+    if (job.bounds.has_stage2() && !harvest.cut_short && !ended_in_stage1) {
+      write("Step 2 took {:.0f}ms", harvest.seconds[1] * to_milliseconds);
+    }
+    write_finds_of_stage(2);
+    if (cofactor_is_prime_) return;
   }
 }
 
-int exit_status(const ecm::Stage1Result& result) {
+void Transcript::write_batch(const ecm::Job& job, const ecm::Harvest& harvest) {
+  curves_[0] += harvest.count;
+  if (job.bounds.has_stage2() && !harvest.cut_short) curves_[1] += harvest.count;
+  seconds_ = {seconds_[0] + harvest.seconds[0], seconds_[1] + harvest.seconds[1]};
+  for (const ecm::Find& find : harvest.finds) {
+    write("{}: factor {} found in Step {} with curve {} ({})", job.on_gpu ? "GPU" : "CPU",
+          find.factor, find.stage, find.curve.value_or(0), as_option(find.name));
+  }
+  if (!harvest.finds.empty() || seconds_[0] + seconds_[1] >= kLeastSecondsALine) {
+    write_batch_times(job);
+  }
+  for (const ecm::Find& find : harvest.finds) write_find(find);
+}
+
+void Transcript::write_batch_times(const ecm::Job& job) {
+  if (curves_[0] == 0) return;
+  const std::clock_t since = std::exchange(host_start_, std::clock());
+  if (job.on_gpu) {
+    write("Computing {} Step 1 took {}ms of CPU time / {:.0f}ms of GPU time", curves_[0],
+          1000 * (host_start_ - since) / CLOCKS_PER_SEC, 1e3 * seconds_[0]);
+  } else {
+    write("Computing {} Step 1 took {:.0f}ms", curves_[0], 1e3 * seconds_[0]);
+  }
+  if (curves_[1] > 0) {
+    write("Computing {} Step 2 on {} took {:.0f}ms", curves_[1], job.on_gpu ? "GPU" : "CPU",
+          1e3 * seconds_[1]);
+  }
+  curves_ = {};
+  seconds_ = {};
+}
+
+void Transcript::write_find(const ecm::Find& find) {
+  cofactor_ /= find.factor;
+  cofactor_is_prime_ = is_probable_prime(cofactor_);
+  if (!expression_.empty()) expression_ = fmt::format("({})/{}", expression_, find.factor);
+  write("********** Factor found in step {}: {}", find.stage, find.factor);
+  write("Found {} factor of {} digits: {}",
+        kind(find.factor, is_probable_prime(find.factor), false), digits(find.factor), find.factor);
+  write("{} cofactor {} has {} digits", kind(cofactor_, cofactor_is_prime_, true),
+        expression_.empty() ? to_digits(cofactor_) : expression_, digits(cofactor_));
+}
+
+int exit_status(const ecm::Job& job) {
   constexpr int kProperFactor = 2;
   constexpr int kPrimeFactor = 4;
   constexpr int kPrimeCofactor = 8;
   constexpr int kInputNumber = 8;
-  const auto& [finds, cofactor] = result.split;
-  if (finds.empty()) return result.found_whole ? kInputNumber : 0;
+  const auto& [finds, cofactor] = job.split;
+  if (finds.empty()) return job.whole_in_stage != 0 ? kInputNumber : 0;
   return kProperFactor | (is_probable_prime(finds.back().factor) ? kPrimeFactor : 0) |
          (is_probable_prime(cofactor) ? kPrimeCofactor : 0);
 }

@@ -1,46 +1,57 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <ctime>
 #include <string>
 
-#include "common/console.hpp"
-#include "ecm/stage1.hpp"
+#include "ecm/job.hpp"
+#include "ecm/options.hpp"
 #include "input/number_reader.hpp"
 
 namespace limbsmith::app {
 
-/// Prints one number's run in the lines that GMP-ECM uses, which scripts look for.
-class Transcript final : public ecm::Stage1Listener {
+/// Writes one number's run in the lines that GMP-ECM uses, which scripts look for. As there, a CPU
+/// has lines for each curve, and a GPU for each batch.
+class Transcript {
  public:
-  Transcript(Console& console, const InputNumber& number, std::uint64_t b1, std::uint64_t b2);
+  /// `options` and `text` must outlive it.
+  Transcript(const EcmOptions& options, const InputNumber& number, std::string& text);
 
-  void on_even_part(const ecm::Split& twos) override { print_finds(twos); }
-  void on_start(ecm::Curves all) override;
-  void on_batch(const ecm::Batch& batch) override;
+  /// The line that opens a run.
+  static std::string banner();
 
-  /// Prints what only the end of the run shows.
-  void finish(const ecm::Stage1Result& result);
+  void start(const ecm::Job& job);
+  void add(const ecm::Job& job, const ecm::Harvest& harvest);
+  void end(const ecm::Job& job);
 
  private:
-  void print_time();
-  void print_finds(const ecm::Split& split);
+  template <class... Args>
+  void write(fmt::format_string<Args...> format, Args&&... args);
 
-  Console& console_;
-  std::uint64_t b1_;
-  std::uint64_t b2_;
+  void write_input(const ecm::Job& job);
+  void write_bounds(const ecm::Job& job, const std::string& curves);
+  void write_expected_curves(const ecm::Job& job);
+  void write_each_curve(const ecm::Job& job, const ecm::Harvest& harvest);
+  void write_batch(const ecm::Job& job, const ecm::Harvest& harvest);
+  void write_batch_times(const ecm::Job& job);
+  void write_find(const ecm::Find& find);
+
+  const EcmOptions& options_;
+  std::string& text_;
   Integer cofactor_;
-  std::string expression_;  // of the cofactor; empty if the input was a plain number
-  std::uint32_t first_sigma_ = 0;
-  bool on_gpu_ = false;
+  std::string expression_;  // of the cofactor; empty if that is a plain number
+  bool cofactor_is_prime_ = false;
+  bool by_batch_ = false;
+  std::uint64_t announced_curve_ = 0;
 
-  // Of the batches whose time is yet to be printed.
-  std::uint64_t curves_ = 0;
-  double seconds_ = 0;
-  std::clock_t host_start_ = std::clock();
+  // Of the batches whose time is yet to be written, for each stage.
+  std::array<std::uint64_t, 2> curves_{};
+  std::array<double, 2> seconds_{};
+  std::clock_t host_start_ = 0;
 };
 
-/// GMP-ECM's exit status for a run, or 0 if it found nothing.
-int exit_status(const ecm::Stage1Result& result);
+/// GMP-ECM's exit status for a job, or 0 if it found nothing.
+int exit_status(const ecm::Job& job);
 
 }  // namespace limbsmith::app

@@ -5,6 +5,7 @@ empty for all others.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ _BARE = "mul"
 """The workload of the bare routines, which a build has for each field that it uses or compares."""
 _WORKLOADS = {"ecm": "ecm_2048", "rho": None}
 """Each other workload, with its measurement on a small batch if it is run on those."""
+_MANY_MODULI = "ecm_many"
+"""ECM with a modulus for each thread. It counts as being as fast as with a shared one."""
+_WIDEST_OWN_MODULUS = 32
 _SMALL_BATCH = 2048
 _WORTHWHILE_GAIN = 1.25
 
@@ -44,14 +48,15 @@ class Image(NamedTuple):
 
     def _initializer(self, width: int) -> str:
         """The FieldShape and the Purpose of the runtime's gpu/image.hpp."""
-        field, small = self.field, _WORKLOADS.get(self.workload)
+        workload = "ecm" if self.workload == _MANY_MODULI else self.workload
+        field, small = self.field, _WORKLOADS.get(workload)
         shape = (field.words, f'"{field.strategy}"', field.lanes, f'"{field.modulus_source}"')
         memory = (field.shared_memory.table_bytes, field.shared_memory.thread_bytes)
         purpose = (
             width,
             field.oldest_architecture,
             self.newest_architectures[width],
-            self._seconds(MULTIPROCESSORS, self.workload),
+            self._seconds(MULTIPROCESSORS, workload),
             self._seconds(_SMALL_BATCH, small) if small else 0,
         )
         return "{%d,%s,%d,%s,{%d,%d}},{%d,%d,%d,%s,%s}" % (*shape, *memory, *purpose)  # noqa: UP031
@@ -85,6 +90,12 @@ def _fields(words: int, architecture: int, strategy: str) -> list[tuple[str, Fie
     return [(_BARE, field) for field in bare] + used
 
 
+def _own_modulus_fields(words: int) -> list[tuple[str, Field]]:
+    """A thread must hold a whole number, and have registers left for its modulus."""
+    fields = choice.candidates(words, "cios") if words <= _WIDEST_OWN_MODULUS else []
+    return [(_MANY_MODULI, replace(field, modulus_source="thread")) for field in fields]
+
+
 def plan(widths: Sequence[int], strategy: str) -> list[Image]:
     if strategy != EVERY_STRATEGY and not any(choice.candidates(w, strategy) for w in widths):
         raise choice.unserved(strategy, ", ".join(map(str, widths)))
@@ -92,6 +103,6 @@ def plan(widths: Sequence[int], strategy: str) -> list[Image]:
     images: dict[tuple[str, Field], Image] = {}
     for oldest, following in pairwise([*eras, NO_NEWEST + 1]):
         for words in widths:
-            for key in _fields(words, oldest, strategy):
+            for key in _fields(words, oldest, strategy) + _own_modulus_fields(words):
                 images.setdefault(key, Image(*key, {})).newest_architectures[words] = following - 1
     return list(images.values())

@@ -8,6 +8,7 @@
 #include "bench/walks.hpp"
 #include "dlog/walks/costs.hpp"
 #include "ecm/backend.hpp"
+#include "ecm/scalar.hpp"
 
 namespace limbsmith::bench {
 namespace {
@@ -27,13 +28,15 @@ struct Workload {
 /// On the GPU, the CPU recomputes a curve of each run.
 double ladder_rate(const Integer& n, std::optional<std::size_t> gpu_batch, Placement where,
                    int threads, Random& random) {
-  std::size_t curves = threads;
+  const auto backend = ecm::make_backend(where, threads);
+  const std::size_t curves =
+      where.device != nullptr ? gpu_batch.value_or(backend->batch_size()) : threads;
+  ecm::Lineup lineup;
+  lineup.add(n, 2 + random() % (1U << 31), curves);
+  backend->load(lineup, ecm::kNamedCells);
   const double bits_a_second = median_rate([&](long bits) {
     const ecm::Scalar scalar(random_odd(bits, random));
-    const auto backend = ecm::make_backend(n, scalar, where, threads);
-    if (where.device != nullptr) curves = gpu_batch.value_or(backend->batch_size());
-    const auto first_sigma = static_cast<std::uint32_t>(2 + random() % (1U << 31));
-    return backend->multiply({first_sigma, curves}, [](double /*steps*/) {}).seconds;
+    return backend->climb({.scalar = scalar.words.data(), .top = scalar.bits, .afresh = true});
   });
   return bits_a_second * static_cast<double>(curves);
 }

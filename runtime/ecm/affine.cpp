@@ -8,53 +8,61 @@
 namespace limbsmith::ecm {
 namespace {
 
-constexpr std::size_t kCurvesToAnInversion = 256;
+using CurveValues = std::vector<CurveValue>;
 
-/// Montgomery's trick on the curves in [first, end). It halves the range around a zero divisor.
-void convert(const Points& points, std::size_t first, std::size_t end, const Integer& n,
-             AffinePoints& out) {
-  std::vector<Integer> zs;
-  std::vector<Integer> before;  // the product of the earlier zs
+/// Joins what work(first, end, out) appends for each short range of `count` curves.
+CurveValues in_ranges(std::size_t count, int threads, const auto& work) {
+  constexpr std::size_t kCurvesToARange = 256;
+  std::vector<CurveValues> parts(divide_up(count, kCurvesToARange));
+  parallel_for(threads, parts.size(), [&](std::size_t part) {
+    const std::size_t first = part * kCurvesToARange;
+    work(first, std::min(first + kCurvesToARange, count), parts[part]);
+  });
+  CurveValues all;
+  for (CurveValues& part : parts) std::ranges::move(part, std::back_inserter(all));
+  return all;
+}
+
+/// Montgomery's trick: replaces each value by its inverse, unless one of them has none.
+bool invert_all(CurveValues& values, const Integer& n) {
+  std::vector<Integer> before;  // the product of the earlier values
   Integer all(1);
-  for (std::size_t curve = first; curve < end; ++curve) {
-    zs.push_back(points.z(curve) % n);
+  for (const CurveValue& entry : values) {
     before.push_back(all);
-    NTL::MulMod(all, all, zs.back(), n);
+    NTL::MulMod(all, all, entry.value, n);
   }
   Integer inverse;
-  if (NTL::InvModStatus(inverse, all, n) == 0) {
-    const std::size_t start = out.residues.size();
-    out.residues.resize(start + zs.size());
-    for (std::size_t i = zs.size(); i-- > 0;) {
-      out.residues[start + i] = {points.curves.sigma(first + i),
-                                 NTL::MulMod(before[i], inverse, n) * points.x(first + i) % n};
-      NTL::MulMod(inverse, inverse, zs[i], n);
-    }
-  } else if (zs.size() == 1) {
-    out.divisors.push_back({points.curves.sigma(first), NTL::GCD(all, n)});
-  } else {
-    const std::size_t middle = first + zs.size() / 2;
-    convert(points, first, middle, n, out);
-    convert(points, middle, end, n, out);
+  if (NTL::InvModStatus(inverse, all, n) != 0) return false;
+  for (std::size_t i = values.size(); i-- > 0;) {
+    NTL::MulMod(before[i], before[i], inverse, n);
+    NTL::MulMod(inverse, inverse, values[i].value, n);
+    values[i].value.swap(before[i]);
   }
+  return true;
 }
 
 }  // namespace
 
-AffinePoints to_affine(const Points& points, const Integer& n, int threads) {
-  const std::size_t count = points.curves.count;
-  std::vector<AffinePoints> groups(divide_up(count, kCurvesToAnInversion));
-  parallel_for(threads, groups.size(), [&](std::size_t group) {
-    const std::size_t first = group * kCurvesToAnInversion;
-    convert(points, first, std::min(first + kCurvesToAnInversion, count), n, groups[group]);
+CurveValues common_divisors(const Column& values, Rows rows, const Integer& n, int threads) {
+  return in_ranges(rows.count, threads, [&](std::size_t first, std::size_t end, CurveValues& out) {
+    Integer all(1);
+    for (std::size_t i = first; i < end; ++i) all = all * values[rows.first + i] % n;
+    const Integer found = NTL::GCD(all, n);
+    for (std::size_t i = first; i < end && found != 1; ++i) {
+      const Integer divisor = NTL::GCD(values[rows.first + i], found);
+      if (divisor != 1) out.push_back({i, divisor});
+    }
   });
-  AffinePoints all;
-  all.residues.reserve(count);
-  for (AffinePoints& group : groups) {
-    std::ranges::move(group.residues, std::back_inserter(all.residues));
-    std::ranges::move(group.divisors, std::back_inserter(all.divisors));
-  }
-  return all;
+}
+
+CurveValues to_affine(const Column& x, const Column& z, Rows rows, const Integer& n, int threads) {
+  return in_ranges(rows.count, threads, [&](std::size_t first, std::size_t end, CurveValues& out) {
+    for (std::size_t i = first; i < end; ++i) out.push_back({i, z[rows.first + i] % n});
+    while (!invert_all(out, n)) {
+      std::erase_if(out, [&](const CurveValue& entry) { return NTL::GCD(entry.value, n) != 1; });
+    }
+    for (auto& [curve, value] : out) value = value * x[rows.first + curve] % n;
+  });
 }
 
 }  // namespace limbsmith::ecm

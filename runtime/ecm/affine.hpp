@@ -1,26 +1,34 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <vector>
 
-#include "ecm/backend.hpp"
+#include "ecm/column.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::ecm {
 
+/// Adjacent curves of a batch that share a modulus.
+struct Rows {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
 /// A number that one curve yielded.
 struct CurveValue {
-  std::uint32_t sigma = 0;
+  std::size_t curve = 0;  ///< counted from the first of its rows
   Integer value;
 };
 
-/// Each curve is in one of the lists, which keep the curves' order.
-struct AffinePoints {
-  std::vector<CurveValue> residues;  ///< x / z mod n
-  std::vector<CurveValue> divisors;  ///< gcd(z, n), where that is above 1
-};
+// Both keep the curves' order, and share one gcd or inversion among many curves.
+// `n` may be any divisor of the curves' modulus.
 
-/// Divides by z, many curves to an inversion. `n` may be any divisor of the points' modulus.
-AffinePoints to_affine(const Points& points, const Integer& n, int threads);
+/// gcd(value, n), where that is above 1.
+std::vector<CurveValue> common_divisors(const Column& values, Rows rows, const Integer& n,
+                                        int threads);
+
+/// x / z mod n, where z is a unit.
+std::vector<CurveValue> to_affine(const Column& x, const Column& z, Rows rows, const Integer& n,
+                                  int threads);
 
 }  // namespace limbsmith::ecm

@@ -4,75 +4,74 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
+#include "ecm/column.hpp"
+#include "ecm/instructions.hpp"
 #include "gpu/processors.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::ecm {
 
-/// Param 3 curves with consecutive sigmas.
-struct Curves {
-  std::uint32_t first_sigma = 0;
-  std::size_t count = 0;
+/// The images whose curves share one modulus, and those where each curve has its own.
+inline constexpr std::string_view kOneNumberImage = "ecm";
+inline constexpr std::string_view kManyNumbersImage = "ecm_many";
 
-  std::uint32_t sigma(std::size_t index) const {
-    return first_sigma + static_cast<std::uint32_t>(index);
-  }
+/// The curves of a batch, as a back end knows them.
+struct Lineup {
+  std::vector<Integer> moduli;        ///< odd, and above 1
+  std::vector<std::uint32_t> owners;  ///< for each curve, the index of its modulus
+  std::vector<std::uint32_t> sigmas;  ///< for each curve; only climb() reads them
+
+  /// Adds curves with consecutive sigmas.
+  void add(const Integer& n, std::uint32_t first_sigma, std::size_t count);
+
+  std::size_t size() const { return owners.size(); }
+  const Integer& modulus(std::size_t curve) const { return moduli[owners[curve]]; }
 };
 
-/// The number that stage 1 multiplies by, as the ladder reads it.
-struct Scalar {
-  explicit Scalar(const Integer& value);
-
-  std::uint64_t bits;
-  std::vector<std::uint32_t> words;
-};
-
-/// One point (x : z) on each curve. The coordinates need not be reduced.
-struct Points {
-  Curves curves;
-  std::size_t words = 0;  ///< in a coordinate
-  std::vector<std::uint32_t> coordinates;
-  double seconds = 0;  ///< spent on the ladder itself
-
-  Integer x(std::size_t curve) const { return coordinate(2 * curve); }
-  Integer z(std::size_t curve) const { return coordinate(2 * curve + 1); }
-  Integer coordinate(std::size_t index) const {
-    return from_words(std::span(coordinates).subspan(index * words, words));
-  }
-};
-
-/// Told of finished ladder steps, from any thread. It throws to abandon the batch.
-using StepCounter = std::function<void(double steps)>;
-
-/// Multiplies the base point of many curves, modulo one odd number, by one scalar.
-/// The scalar must outlive the back end.
+/// Holds the cells of a batch of curves, and runs instructions on them. Each call that runs some
+/// returns their time in seconds, and the caller keeps that short.
 class Backend {
  public:
+  /// Gives a curve's value, from any thread.
+  using Values = std::function<Integer(std::size_t curve)>;
+
   virtual ~Backend() = default;
 
   /// The number of curves that keeps the hardware busy.
   virtual std::size_t batch_size() const = 0;
-  virtual Points multiply(Curves curves, const StepCounter& count) = 0;
+  /// The memory of one curve's cell, and how much the cells of a batch may take together.
+  virtual std::size_t cell_bytes(const Integer& n) const = 0;
+  virtual std::size_t room_bytes() = 0;
+
+  /// Starts a batch with `cells` undefined cells to a curve. `lineup` must outlive the batch.
+  virtual void load(const Lineup& lineup, Cell cells) = 0;
+
+  virtual void write(Cell cell, const Values& values) = 0;
+  /// One curve's value, reduced.
+  virtual Integer value(Cell cell, std::size_t curve) = 0;
+  /// Every curve's value, not reduced, and times a unit that is the same for all of its cells.
+  virtual Column read(Cell cell) = 0;
+
+  /// The fast ladder: from (2 : 1), on param 3 curves.
+  virtual double climb(const Climb& climb) = 0;
+  virtual double compute(std::span<const Product> products) = 0;
+  virtual double accumulate(std::span<const Pair> pairs) = 0;
 };
 
-std::unique_ptr<Backend> make_cpu_backend(const Integer& n, const Scalar& scalar, int threads);
-std::unique_ptr<Backend> make_gpu_backend(const Integer& n, const Scalar& scalar, Placement where);
+std::unique_ptr<Backend> make_cpu_backend(int threads);
+std::unique_ptr<Backend> make_gpu_backend(Placement where, int threads);
 
-/// Recomputes one random curve of each batch on the CPU meanwhile, and throws WrongResult if
-/// `backend` disagrees.
-std::unique_ptr<Backend> with_spot_checks(std::unique_ptr<Backend> backend, const Integer& n,
-                                          const Scalar& scalar);
+/// Runs one random curve of each batch on the CPU meanwhile, and throws WrongResult if `backend`
+/// disagrees.
+std::unique_ptr<Backend> with_spot_checks(std::unique_ptr<Backend> backend);
+
+/// The CPU back end, or the GPU's with spot checks.
+std::unique_ptr<Backend> make_backend(Placement where, int threads);
 
 /// Roughly how long a CPU thread takes for one ladder step.
 double estimate_step_seconds(const Integer& n);
-
-/// What `curves` curves ask of either back end, if a GPU would run `batch` at a time.
-Demand demand_of(const Integer& n, const Scalar& scalar, double curves, double batch, int threads);
-
-/// The CPU back end, or the GPU's with spot checks.
-std::unique_ptr<Backend> make_backend(const Integer& n, const Scalar& scalar, Placement where,
-                                      int threads);
 
 }  // namespace limbsmith::ecm

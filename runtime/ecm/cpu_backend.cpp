@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "ecm/backend.hpp"
-#include "ecm/ladder.hpp"
 #include "numbers/cpu_field.hpp"
 #include "numbers/narrow_field.hpp"
 #include "support/parallel.hpp"
@@ -11,71 +10,141 @@
 namespace limbsmith::ecm {
 namespace {
 
-constexpr double kSliceSeconds = 0.05;
+/// One curve's cells, with the field that suits its modulus.
+class CpuCurve {
+ public:
+  virtual ~CpuCurve() = default;
+
+  virtual std::span<mp_limb_t> limbs(Cell cell) = 0;
+  virtual void climb(const Climb& climb, std::uint32_t sigma) = 0;
+  virtual void compute(std::span<const Product> products) = 0;
+  virtual void accumulate(std::span<const Pair> pairs) = 0;
+};
 
 template <class Field>
-class CpuBackend final : public Backend {
+class CurveOver final : public CpuCurve {
  public:
-  CpuBackend(const Integer& n, const Scalar& scalar, int threads)
-      : field_(n),
-        scalar_(scalar),
-        threads_(threads),
-        slice_steps_(1 + static_cast<std::uint64_t>(kSliceSeconds / estimate_step_seconds(n))) {}
+  CurveOver(const Integer& n, Cell cells) : field_(n), cells_(cells, field_.zero()) {}
 
-  std::size_t batch_size() const override {
-    constexpr std::uint64_t kMostCurvesEach = 64;
-    return threads_ * std::clamp<std::uint64_t>(slice_steps_ / scalar_.bits, 1, kMostCurvesEach);
+  std::span<mp_limb_t> limbs(Cell cell) override { return cells_[cell]; }
+
+  void climb(const Climb& climb, std::uint32_t sigma) override {
+    with_machine([&](const Machine& machine) { machine.climb(climb, sigma); });
   }
 
-  Points multiply(Curves curves, const StepCounter& count) override {
-    const Stopwatch stopwatch;
-    const std::size_t words = 2 * field_.zero().size();
-    Points points{curves, words, std::vector<std::uint32_t>(2 * words * curves.count)};
-    parallel_for(threads_, curves.count, [&](std::size_t curve) {
-      const auto state = climb(curves.sigma(curve), count);
-      for (std::size_t i = 0; i < 2; ++i) {
-        std::memcpy(&points.coordinates[(2 * curve + i) * words], state.low[i].data(),
-                    words * sizeof(std::uint32_t));
-      }
+  void compute(std::span<const Product> products) override {
+    with_machine(
+        [&](const Machine& machine) { machine.compute(products.data(), products.size()); });
+  }
+
+  void accumulate(std::span<const Pair> pairs) override {
+    with_machine([&](const Machine& machine) {
+      machine.template accumulate<true>(pairs.data(), pairs.size());
     });
-    points.seconds = stopwatch.seconds();
-    return points;
   }
 
  private:
-  using CpuLadder = Ladder<Field, WordConstant, BasePointTwo>;
+  using Value = typename Field::Value;
 
-  typename CpuLadder::State climb(std::uint32_t sigma, const StepCounter& count) const {
+  struct Row {
+    Value* cells;
+
+    void load(Value& r, Cell cell) const { r = cells[cell]; }
+    void store(Cell cell, const Value& a) const { cells[cell] = a; }
+  };
+
+  using Machine = CurveMachine<Field, Row>;
+
+  /// The field is copied, so that its scratch space shares no cache line with another thread's.
+  void with_machine(const auto& work) {
     Field field = field_;
-    auto state = CpuLadder::start(field, {});
-    for (std::uint64_t top = scalar_.bits; top > 0;) {
-      const std::uint64_t steps = std::min(top, slice_steps_);
-      CpuLadder::climb(field, {sigma}, {}, state, scalar_.words.data(), top, top - steps);
-      top -= steps;
-      count(static_cast<double>(steps));
-    }
-    return state;
+    work(Machine(field, {cells_.data()}));
   }
 
   Field field_;
-  const Scalar& scalar_;
+  std::vector<Value> cells_;
+};
+
+std::unique_ptr<CpuCurve> make_cpu_curve(const Integer& n, Cell cells) {
+  switch (n.size()) {
+    case 1:
+      return std::make_unique<CurveOver<NarrowField<1>>>(n, cells);
+    case 2:
+      return std::make_unique<CurveOver<NarrowField<2>>>(n, cells);
+    case 3:
+      return std::make_unique<CurveOver<NarrowField<3>>>(n, cells);
+    default:
+      return std::make_unique<CurveOver<CpuField>>(n, cells);
+  }
+}
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(int threads) : threads_(threads) {}
+
+  std::size_t batch_size() const override { return threads_; }
+  std::size_t cell_bytes(const Integer& n) const override { return n.size() * sizeof(mp_limb_t); }
+  std::size_t room_bytes() override { return std::size_t{1} << 28; }
+
+  void load(const Lineup& lineup, Cell cells) override {
+    lineup_ = &lineup;
+    curves_.clear();
+    for (std::size_t curve = 0; curve < lineup.size(); ++curve) {
+      curves_.push_back(make_cpu_curve(lineup.modulus(curve), cells));
+    }
+  }
+
+  void write(Cell cell, const Values& values) override {
+    for_each_curve([&](std::size_t curve) {
+      const auto entered = CpuField(lineup_->modulus(curve)).enter(values(curve));
+      std::ranges::copy(entered, curves_[curve]->limbs(cell).begin());
+    });
+  }
+
+  Integer value(Cell cell, std::size_t curve) override {
+    const auto limbs = curves_[curve]->limbs(cell);
+    return CpuField(lineup_->modulus(curve)).leave({limbs.begin(), limbs.end()});
+  }
+
+  Column read(Cell cell) override {
+    const std::size_t width = 2 * std::ranges::max_element(lineup_->moduli)->size();
+    Column column{width, std::vector<std::uint32_t>(width * curves_.size())};
+    for (std::size_t curve = 0; curve < curves_.size(); ++curve) {
+      const auto limbs = curves_[curve]->limbs(cell);
+      std::memcpy(&column.words[curve * width], limbs.data(), limbs.size_bytes());
+    }
+    return column;
+  }
+
+  double climb(const Climb& climb) override {
+    return for_each_curve(
+        [&](std::size_t curve) { curves_[curve]->climb(climb, lineup_->sigmas[curve]); });
+  }
+
+  double compute(std::span<const Product> products) override {
+    return for_each_curve([&](std::size_t curve) { curves_[curve]->compute(products); });
+  }
+
+  double accumulate(std::span<const Pair> pairs) override {
+    return for_each_curve([&](std::size_t curve) { curves_[curve]->accumulate(pairs); });
+  }
+
+ private:
+  double for_each_curve(const std::function<void(std::size_t)>& task) {
+    const Stopwatch stopwatch;
+    parallel_for(threads_, curves_.size(), task);
+    return stopwatch.seconds();
+  }
+
   int threads_;
-  std::uint64_t slice_steps_;
+  const Lineup* lineup_ = nullptr;
+  std::vector<std::unique_ptr<CpuCurve>> curves_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cpu_backend(const Integer& n, const Scalar& scalar, int threads) {
-  switch (n.size()) {
-    case 1:
-      return std::make_unique<CpuBackend<NarrowField<1>>>(n, scalar, threads);
-    case 2:
-      return std::make_unique<CpuBackend<NarrowField<2>>>(n, scalar, threads);
-    case 3:
-      return std::make_unique<CpuBackend<NarrowField<3>>>(n, scalar, threads);
-    default:
-      return std::make_unique<CpuBackend<CpuField>>(n, scalar, threads);
-  }
+std::unique_ptr<Backend> make_cpu_backend(int threads) {
+  return std::make_unique<CpuBackend>(threads);
 }
 
 }  // namespace limbsmith::ecm

@@ -1,22 +1,20 @@
 #include "ecm/factorer.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <numbers>
 
-#include "ecm/stage1.hpp"
+#include "ecm/runner.hpp"
 #include "numbers/factors.hpp"
 #include "support/error.hpp"
+#include "support/finally.hpp"
 
 namespace limbsmith::ecm {
 namespace {
 
 constexpr std::uint64_t kTrialDivisionLimit = 1 << 16;
-constexpr std::uint64_t kFirstB1 = 125;
-
-/// B1 doubles each round. About this many curves balance that growth for stage 1 alone.
-std::uint64_t curves_at(std::uint64_t b1) {
-  return 1 + static_cast<std::uint64_t>(std::pow(static_cast<double>(b1), 0.75) / 4);
-}
+constexpr int kFirstDigits = 8;
+/// Each round then takes about three times as long as the one before.
+constexpr int kDigitsToARound = 2;
 
 void sort(Factorisation& factorisation) {
   std::sort(factorisation.primes.begin(), factorisation.primes.end());
@@ -32,55 +30,27 @@ Factorisation Factorisation::of(const Split& split) {
   };
   for (const Find& find : split.finds) {
     file(find.factor);
-    if (find.sigma) result.finds.push_back(find);
+    if (find.curve) result.finds.push_back(find);
   }
   if (split.cofactor > 1) file(split.cofactor);
   sort(result);
   return result;
 }
 
-/// Replaces the first open composite by its pieces as soon as a batch splits it.
-class Factorer::Recorder final : public Stage1Listener {
- public:
-  explicit Recorder(Factorer& factorer) : factorer_(factorer) {}
-
-  void on_batch(const Batch& batch) override {
-    if (batch.split.finds.empty()) return;
-    const Composite old = factorer_.open_.front();
-    factorer_.open_.erase(factorer_.open_.begin());
-    for (const Find& find : batch.split.finds) {
-      factorer_.finds_.push_back(find);
-      factorer_.add(find.factor, old.multiplicity, kFirstB1);
-    }
-    factorer_.add(batch.split.cofactor, old.multiplicity, old.b1);
-  }
-
- private:
-  Factorer& factorer_;
-};
-
 Factorer::Factorer(const Integer& n, Processors& processors, Random& random)
     : n_(n), processors_(processors), random_(random) {
   if (n < 1) throw Error("only positive numbers have prime factors");
   Integer rest = n;
   primes_ = remove_small_primes(rest, kTrialDivisionLimit);
-  if (rest > 1) add(rest, 1, kFirstB1);
+  if (rest > 1) add(rest, 1, kFirstDigits);
 }
 
 void Factorer::step() {
   const Composite composite = open_.front();
-  const Stage1Plan plan{.b1 = composite.b1,
-                        .curves = curves_at(composite.b1),
-                        .fill_gpu = true,
-                        .stop_at_find = true};
-  Recorder recorder(*this);
-  Stage1Result outcome{{{}, composite.value}};
-  Stage1(plan, processors_, random_).run(outcome, recorder);
-  if (!outcome.split.finds.empty()) return;
-  // A curve that finds every prime at once shows that B1 is too large to tell them apart.
-  const std::uint64_t b1 = outcome.found_whole ? composite.b1 / 2 + 1 : composite.b1 * 2;
-  open_.erase(open_.begin());
-  add(composite.value, composite.multiplicity, std::min(b1, kLargestB1));
+  JobListener nobody;
+  Job job{.n = composite.value, .listener = &nobody};
+  Runner runner({.digits = composite.digits, .stop_at_find = true}, processors_, random_);
+  finally([&] { runner.run({&job, 1}, {}, [] {}); }, [&] { record(composite, job); });
 }
 
 Factorisation Factorer::result() const {
@@ -95,15 +65,35 @@ Factorisation Factorer::result() const {
   return result;
 }
 
-void Factorer::add(const Integer& value, long multiplicity, std::uint64_t b1) {
+void Factorer::record(const Composite& composite, const Job& job) {
+  open_.erase(open_.begin());
+  if (job.split.finds.empty()) {
+    // A curve that finds every prime at once shows that the bounds are too large to part them.
+    const int change = job.whole_in_stage != 0 ? -kDigitsToARound : kDigitsToARound;
+    return enqueue({composite.value, composite.multiplicity, composite.digits + change});
+  }
+  for (const Find& find : job.split.finds) {
+    finds_.push_back(find);
+    add(find.factor, composite.multiplicity, kFirstDigits);
+  }
+  add(job.split.cofactor, composite.multiplicity, composite.digits);
+}
+
+void Factorer::add(const Integer& value, long multiplicity, int digits) {
   const Power power = as_perfect_power(value);
   multiplicity *= power.exponent;
   if (is_probable_prime(power.base)) {
     primes_.insert(primes_.end(), multiplicity, power.base);
-    return;
+  } else {
+    enqueue({power.base, multiplicity, digits});
   }
-  open_.insert(std::ranges::upper_bound(open_, b1, {}, &Composite::b1),
-               {power.base, multiplicity, b1});
+}
+
+void Factorer::enqueue(Composite composite) {
+  const auto root_digits = static_cast<int>(NTL::log(composite.value) / std::numbers::ln10 / 2) + 1;
+  composite.digits = std::clamp(composite.digits, 1, std::min(root_digits, kMostDigits));
+  open_.insert(std::ranges::upper_bound(open_, composite.digits, {}, &Composite::digits),
+               composite);
 }
 
 }  // namespace limbsmith::ecm

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "ecm/finds.hpp"
+#include "ecm/job.hpp"
 #include "gpu/processors.hpp"
 
 namespace limbsmith::ecm {
@@ -18,7 +18,8 @@ struct Factorisation {
   static Factorisation of(const Split& split);
 };
 
-/// Splits one number into probable primes: trial division, roots, then curves with a rising B1.
+/// Splits one number into probable primes: trial division, roots, then the curves that suit ever
+/// larger factors.
 class Factorer {
  public:
   /// Needs n >= 1.
@@ -36,18 +37,18 @@ class Factorer {
   struct Composite {
     Integer value;
     long multiplicity;
-    std::uint64_t b1;
+    int digits;  // of the factors that its next round looks for
   };
 
-  class Recorder;
-
-  void add(const Integer& value, long multiplicity, std::uint64_t b1);
+  void add(const Integer& value, long multiplicity, int digits);
+  void enqueue(Composite composite);
+  void record(const Composite& composite, const Job& job);
 
   Integer n_;
   Processors& processors_;
   Random& random_;
   std::vector<Integer> primes_;
-  std::vector<Composite> open_;  // by ascending B1
+  std::vector<Composite> open_;  // by ascending digits
   std::vector<Find> finds_;
 };
 

@@ -8,15 +8,16 @@
 
 namespace limbsmith::ecm {
 
-Split split_by(const Integer& n, std::span<const CurveValue> divisors) {
+Split split_by(const Integer& n, std::span<const Find> divisors) {
+  if (divisors.empty()) return {{}, n};
   const bool whole_counts = is_perfect_power(n);
   std::set<Integer> seen;
-  std::vector<CurveValue> useful;
-  for (const CurveValue& divisor : divisors) {
-    if (!NTL::divide(n, divisor.value)) {
-      throw WrongResult("the factor {} does not divide {}", divisor.value, n);
+  std::vector<Find> useful;
+  for (const Find& divisor : divisors) {
+    if (!NTL::divide(n, divisor.factor)) {
+      throw WrongResult("the factor {} does not divide {}", divisor.factor, n);
     }
-    if ((whole_counts || divisor.value != n) && seen.insert(divisor.value).second) {
+    if ((whole_counts || divisor.factor != n) && seen.insert(divisor.factor).second) {
       useful.push_back(divisor);
     }
   }
@@ -24,14 +25,20 @@ Split split_by(const Integer& n, std::span<const CurveValue> divisors) {
   Split split{{}, n};
   for (const Power& piece : split_coprime(n, std::vector(seen.begin(), seen.end()))) {
     const auto finder = std::ranges::find_if(
-        useful, [&](const CurveValue& divisor) { return NTL::divide(divisor.value, piece.base); });
+        useful, [&](const Find& divisor) { return NTL::divide(divisor.factor, piece.base); });
     if (finder == useful.end()) continue;
     for (long i = 0; i < piece.exponent && split.cofactor != piece.base; ++i) {
-      split.finds.push_back({.factor = piece.base, .sigma = finder->sigma});
+      split.finds.push_back({piece.base, finder->stage, finder->curve, finder->name});
       split.cofactor /= piece.base;
     }
   }
+  std::ranges::stable_sort(split.finds, {}, &Find::curve);
   return split;
+}
+
+Split split_off_twos(const Integer& n) {
+  const long twos = NTL::NumTwos(n) - (NTL::weight(n) == 1 ? 1 : 0);
+  return {std::vector<Find>(twos, {Integer(2)}), n >> twos};
 }
 
 }  // namespace limbsmith::ecm

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "ecm/affine.hpp"
+#include "ecm/curves.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::ecm {
@@ -13,7 +13,9 @@ namespace limbsmith::ecm {
 struct Find {
   Integer factor;
   int stage = 1;
-  std::optional<std::uint32_t> sigma;  ///< of the first curve to find it; none for the factor 2
+  /// The first curve to find it, counted from its number's first; none for the factor 2.
+  std::optional<std::uint64_t> curve{};
+  CurveName name{};
 };
 
 /// A number as the product of what has been found and a cofactor above 1.
@@ -22,9 +24,13 @@ struct Split {
   Integer cofactor;
 };
 
-/// Splits n as far as the curves' divisors allow together, into pieces that are equal or coprime.
+/// Splits n as far as the curves' divisors allow together, into pieces that are equal or coprime,
+/// in the order of their curves. Each is credited to the first divisor that holds it.
 /// The cofactor is what no curve found or, if they found everything, the largest piece.
 /// A curve that found all of n counts only if n is a perfect power.
-Split split_by(const Integer& n, std::span<const CurveValue> divisors);
+Split split_by(const Integer& n, std::span<const Find> divisors);
+
+/// Takes the factor 2 out of n >= 2. Of a power of two, the last 2 stays as the cofactor.
+Split split_off_twos(const Integer& n);
 
 }  // namespace limbsmith::ecm

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "ecm/backend.hpp"
@@ -9,59 +10,159 @@
 namespace limbsmith::ecm {
 namespace {
 
-class GpuBackend final : public Backend {
+/// Memory on the card that grows when it is too small, and then forgets what it held.
+template <class T>
+class Buffer {
  public:
-  GpuBackend(const Integer& n, const Scalar& scalar, Placement where)
-      : device_(*where.device),
-        field_(where.image->field, gpu::Form::kLazy, n),
-        kernel_(device_.load(*where.image, "ecm_ladder")),
-        scalar_bits_(scalar.bits),
-        scalar_(device_, std::span(scalar.words)) {}
+  explicit Buffer(gpu::Device& device) : device_(device) {}
 
-  std::size_t batch_size() const override { return field_.values_in(kernel_.resident_threads()); }
+  gpu::Array<T>& operator*() { return *array_; }
+  std::size_t size() const { return array_ ? array_->size() : 0; }
 
-  Points multiply(Curves curves, const StepCounter& count) override {
-    const std::size_t threads = field_.threads_for(curves.count);
-    reserve(field_.values_in(kernel_.padded(threads)));
-    double seconds = 0;
-    for (std::uint64_t top = scalar_bits_; top > 0;) {
-      const std::uint64_t steps = std::min(top, pacer_.steps());
-      const double took = gpu::launch(device_, kernel_, threads, field_.parameters(),
-                                      results_->get(), others_->get(), curves.first_sigma,
-                                      scalar_.get(), top, top - steps, top == scalar_bits_);
-      if (steps == pacer_.steps()) pacer_.record(steps, took);
-      seconds += took;
-      top -= steps;
-      count(static_cast<double>(steps * curves.count));
-    }
-    return {curves, field_.words(), results_->read(0, 2 * curves.count * field_.words()), seconds};
+  void reserve(std::size_t count) {
+    if (size() < count) array_.emplace(device_, count);
+  }
+
+  /// Copies `items` to the card, and gives their address there.
+  const T* send(std::span<const T> items) {
+    reserve(std::bit_ceil(items.size()));
+    array_->write(items);
+    return array_->get();
   }
 
  private:
-  static constexpr std::uint64_t kFirstSteps = 32;
+  gpu::Device& device_;
+  std::optional<gpu::Array<T>> array_;
+};
 
-  void reserve(std::size_t curves) {
-    const std::size_t words = 2 * curves * field_.words();
-    if (results_ && results_->size() >= words) return;
-    results_.emplace(device_, words);
-    others_.emplace(device_, words);
-    pacer_ = gpu::Pacer(kFirstSteps);
+class GpuBackend final : public Backend {
+ public:
+  GpuBackend(Placement where, int threads)
+      : device_(*where.device),
+        image_(*where.image),
+        threads_(threads),
+        field_(image_.field, gpu::Form::kLazy, Integer(3)),
+        ladder_(load_kernel("ecm_ladder")),
+        compute_(load_kernel("ecm_compute")),
+        accumulate_(load_kernel("ecm_accumulate")) {}
+
+  std::size_t batch_size() const override { return field_.values_in(ladder_.resident_threads()); }
+
+  std::size_t cell_bytes(const Integer& /*n*/) const override {
+    return field_.words() * sizeof(std::uint32_t);
+  }
+
+  /// Half of the card is left to its other users.
+  std::size_t room_bytes() override {
+    return (device_.free_bytes() + cells_.size() * sizeof(std::uint32_t)) / 2;
+  }
+
+  void load(const Lineup& lineup, Cell cells) override {
+    lineup_ = &lineup;
+    const std::size_t threads = field_.threads_for(lineup.size());
+    slots_ = field_.values_in(
+        std::max({ladder_.padded(threads), compute_.padded(threads), accumulate_.padded(threads)}));
+    cells_.reserve(cells * slots_ * field_.words());
+    sigmas_.reserve(slots_);
+    sigmas_.send(lineup.sigmas);
+    if (image_.field.modulus_source == "thread") return send_moduli();
+    field_ = gpu::Field(image_.field, gpu::Form::kLazy, lineup.moduli.front());
+    parameters_ = field_.parameters();
+  }
+
+  void write(Cell cell, const Values& values) override {
+    const Integer radix = field_.radix();
+    const Column column = tabulate(
+        [&](std::size_t curve) { return values(curve) * radix % lineup_->modulus(curve); });
+    (*cells_).write(column.words, offset(cell, 0));
+  }
+
+  Integer value(Cell cell, std::size_t curve) override {
+    const Integer& n = lineup_->modulus(curve);
+    const Integer stored = from_words((*cells_).read(offset(cell, curve), field_.words()));
+    return stored * NTL::InvMod(field_.radix() % n, n) % n;
+  }
+
+  Column read(Cell cell) override {
+    return {field_.words(), (*cells_).read(offset(cell, 0), lineup_->size() * field_.words())};
+  }
+
+  double climb(const Climb& climb) override {
+    const std::uint64_t skipped = climb.bottom / kWordBits;
+    Climb sent = climb;
+    sent.scalar = scalar_.send({climb.scalar + skipped, divide_up(climb.top, kWordBits) - skipped});
+    sent.top -= skipped * kWordBits;
+    sent.bottom -= skipped * kWordBits;
+    return launch(ladder_, sent, (*sigmas_).get());
+  }
+
+  double compute(std::span<const Product> products) override {
+    return launch(compute_, products_.send(products), products.size());
+  }
+
+  double accumulate(std::span<const Pair> pairs) override {
+    return launch(accumulate_, pairs_.send(pairs), pairs.size());
+  }
+
+ private:
+  gpu::Kernel load_kernel(const std::string& name) { return device_.load(image_, name); }
+
+  /// The field's parameters are then the address of an array with each slot's modulus.
+  void send_moduli() {
+    Column column{field_.words(), std::vector<std::uint32_t>(slots_ * field_.words())};
+    for (std::size_t curve = 0; curve < lineup_->size(); ++curve) {
+      column.set(curve, lineup_->modulus(curve));
+    }
+    const auto address = std::bit_cast<std::array<std::uint32_t, 2>>(moduli_.send(column.words));
+    parameters_.words.assign(address.begin(), address.end());
+  }
+
+  Column tabulate(const Values& values) const {
+    constexpr std::size_t kCurvesToATask = 4096;
+    const std::size_t curves = lineup_->size();
+    Column column{field_.words(), std::vector<std::uint32_t>(curves * field_.words())};
+    parallel_for(threads_, divide_up(curves, kCurvesToATask), [&](std::size_t task) {
+      const std::size_t end = std::min(curves, (task + 1) * kCurvesToATask);
+      for (std::size_t curve = task * kCurvesToATask; curve < end; ++curve) {
+        column.set(curve, values(curve));
+      }
+    });
+    return column;
+  }
+
+  std::size_t offset(Cell cell, std::size_t curve) const {
+    return (cell * slots_ + curve) * field_.words();
+  }
+
+  template <class... Arguments>
+  double launch(const gpu::Kernel& kernel, const Arguments&... arguments) {
+    return gpu::launch(device_, kernel, field_.threads_for(lineup_->size()), parameters_,
+                       (*cells_).get(), slots_, arguments...);
   }
 
   gpu::Device& device_;
-  gpu::Field field_;
-  gpu::Kernel kernel_;
-  std::uint64_t scalar_bits_;
-  gpu::Array<std::uint32_t> scalar_;
-  std::optional<gpu::Array<std::uint32_t>> results_;
-  std::optional<gpu::Array<std::uint32_t>> others_;
-  gpu::Pacer pacer_{kFirstSteps};
+  const gpu::Image& image_;
+  int threads_;
+  gpu::Field field_;  // for its shape alone until a batch of one number loads
+  gpu::PackedArgument parameters_;
+  gpu::Kernel ladder_;
+  gpu::Kernel compute_;
+  gpu::Kernel accumulate_;
+
+  const Lineup* lineup_ = nullptr;
+  std::size_t slots_ = 0;  // the curves, padded to whole blocks
+  Buffer<std::uint32_t> cells_{device_};
+  Buffer<std::uint32_t> sigmas_{device_};
+  Buffer<std::uint32_t> moduli_{device_};
+  Buffer<std::uint32_t> scalar_{device_};
+  Buffer<Product> products_{device_};
+  Buffer<Pair> pairs_{device_};
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_gpu_backend(const Integer& n, const Scalar& scalar, Placement where) {
-  return std::make_unique<GpuBackend>(n, scalar, where);
+std::unique_ptr<Backend> make_gpu_backend(Placement where, int threads) {
+  return std::make_unique<GpuBackend>(where, threads);
 }
 
 }  // namespace limbsmith::ecm

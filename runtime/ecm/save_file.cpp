@@ -1,34 +1,62 @@
 #include "ecm/save_file.hpp"
 
-#include <iterator>
+#include <utility>
+
+#include "support/error.hpp"
 
 namespace limbsmith::ecm {
 namespace {
 
-constexpr std::uint64_t kParam = 3;
-constexpr std::uint64_t kChecksumPrime = 4294967291;
+/// The size that the state records for the file. A new state records it before the file is made,
+/// so that no crash leaves a file which the next run would refuse.
+std::optional<std::uint64_t> claim(const std::filesystem::path& path, OutputFile::Mode mode,
+                                   State* state) {
+  if (state == nullptr) return std::nullopt;
+  if (const auto size = state->save_size()) return size;
+  std::error_code absent;
+  const std::uint64_t size = std::filesystem::file_size(path, absent);
+  if (!absent && mode == OutputFile::Mode::kNew) return std::nullopt;
+  state->record_save_size(absent ? 0 : size);
+  return state->save_size();
+}
 
-std::uint64_t reduced(const Integer& value) { return value % static_cast<long>(kChecksumPrime); }
-
-std::uint64_t times(std::uint64_t a, std::uint64_t b) {
-  return a % kChecksumPrime * (b % kChecksumPrime) % kChecksumPrime;
+void for_each_line(std::string_view text, const auto& visit) {
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n') + 1);
+    visit(std::string(line));
+    text.remove_prefix(line.size());
+  }
 }
 
 }  // namespace
 
-std::string save_lines(const Integer& n, std::uint64_t b1, std::span<const CurveValue> residues,
-                       std::string_view program) {
-  const std::string decimal = to_digits(n);
-  const std::uint64_t shared_checksum = times(times(b1, kParam + 1), reduced(n));
-  std::string text;
-  for (const auto& [sigma, x] : residues) {
-    fmt::format_to(
-        std::back_inserter(text),
-        "METHOD=ECM; PARAM={}; SIGMA={}; B1={}; N={}; X=0x{}; CHECKSUM={}; PROGRAM={};\n", kParam,
-        sigma, b1, decimal, to_digits(x, 16), times(times(shared_checksum, sigma), reduced(x)),
-        program);
+SaveFile::SaveFile(const std::filesystem::path& path, OutputFile::Mode mode, std::string program,
+                   State* state)
+    : program_(std::move(program)),
+      checkpoint_size_(claim(path, mode, state)),
+      file_(path, checkpoint_size_ ? OutputFile::Mode::kAppend : mode) {
+  if (!checkpoint_size_) return;
+  if (file_.size() < *checkpoint_size_) {
+    throw Error("{} has lost lines that the state file counts on", path.string());
   }
-  return text;
+  for_each_line(file_.whole_lines_from(*checkpoint_size_),
+                [&](std::string line) { written_since_.insert(std::move(line)); });
+}
+
+void SaveFile::append(std::string_view lines) {
+  if (written_since_.empty()) return file_.append(lines);
+  std::string fresh;
+  for_each_line(lines, [&](const std::string& line) {
+    if (written_since_.extract(line).empty()) fresh += line;
+  });
+  file_.append(fresh);
+  // Lines come again in their order, so a new one shows that the rest are other programs'.
+  if (!fresh.empty()) written_since_.clear();
+}
+
+std::uint64_t SaveFile::secure() {
+  file_.flush_to_disk();
+  return written_since_.empty() ? file_.size() : checkpoint_size_.value_or(0);
 }
 
 }  // namespace limbsmith::ecm

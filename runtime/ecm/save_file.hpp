@@ -1,17 +1,37 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
-#include "ecm/affine.hpp"
+#include "ecm/state.hpp"
+#include "support/output_file.hpp"
 
 namespace limbsmith::ecm {
 
-/// GMP-ECM's save lines for param 3 residues modulo n, one for each curve.
-/// `program` goes in the PROGRAM field, and may hold no semicolon.
-std::string save_lines(const Integer& n, std::uint64_t b1, std::span<const CurveValue> residues,
-                       std::string_view program);
+/// A file of save lines. With a state, it outlives a crash: the next run takes it up again, and
+/// does not repeat the lines that came after the last checkpoint.
+class SaveFile {
+ public:
+  /// `state` may be null. `program` goes in each line, and may hold no semicolon.
+  SaveFile(const std::filesystem::path& path, OutputFile::Mode mode, std::string program,
+           State* state);
+
+  const std::string& program() const { return program_; }
+
+  void append(std::string_view lines);
+
+  /// Puts all lines on the disk, and gives the size that a checkpoint may record.
+  std::uint64_t secure();
+
+ private:
+  std::string program_;
+  std::optional<std::uint64_t> checkpoint_size_;
+  OutputFile file_;
+  std::unordered_multiset<std::string> written_since_;  // by an earlier run, and yet to come again
+};
 
 }  // namespace limbsmith::ecm

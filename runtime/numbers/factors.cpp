@@ -66,19 +66,6 @@ std::vector<Integer> remove_small_primes(Integer& n, std::uint64_t limit) {
   return found;
 }
 
-Integer lcm_up_to(std::uint64_t bound) {
-  constexpr long kLeafBits = 4096;
-  std::vector<Integer> leaves{Integer(1)};
-  primesieve::iterator primes(0, bound);
-  for (auto prime = primes.next_prime(); prime <= bound; prime = primes.next_prime()) {
-    std::uint64_t power = prime;
-    while (power <= bound / prime) power *= prime;
-    if (NTL::NumBits(leaves.back()) > kLeafBits) leaves.emplace_back(1);
-    leaves.back() *= static_cast<long>(power);
-  }
-  return product(leaves);
-}
-
 Integer product(std::span<const Integer> factors) {
   if (factors.size() <= 1) return factors.empty() ? Integer(1) : factors[0];
   const std::size_t half = factors.size() / 2;

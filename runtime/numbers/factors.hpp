@@ -28,9 +28,6 @@ std::vector<Power> split_coprime(const Integer& n, std::span<const Integer> divi
 /// Takes the primes up to `limit` out of n, and lists them with their multiplicity.
 std::vector<Integer> remove_small_primes(Integer& n, std::uint64_t limit);
 
-/// lcm(1, ..., bound).
-Integer lcm_up_to(std::uint64_t bound);
-
 Integer product(std::span<const Integer> factors);
 
 }  // namespace limbsmith

@@ -1,40 +1,21 @@
 """limbsmith-ecm, as people and their scripts use it."""
 
+import json
 import os
 import pty
+import random
 import re
 import resource
-import shutil
 import signal
 import subprocess
 
 import pytest
 
+from ecm_support import HARD, gmp_ecm, needs_gmp_ecm, require_room, saved
+
 F8 = 2**256 + 1
 M101 = "2^101-1"
 M101_FACTORS = ["7432339208719", "341117531003194129"]
-HARD = (2**61 - 1) * (2**61 + 15)
-
-needs_gmp_ecm = pytest.mark.skipif(not shutil.which("ecm"), reason="needs GMP-ECM")
-
-
-@pytest.fixture
-def ecm(app):
-    return app("limbsmith-ecm")
-
-
-def saved(path):
-    return [dict(re.findall(r"(\w+)=([^;]*);", line)) for line in path.read_text().splitlines()]
-
-
-def gmp_ecm(*arguments, stdin=""):
-    command = ["ecm", *map(str, arguments)]
-    return subprocess.run(command, input=stdin, capture_output=True, text=True)
-
-
-def require_room(device, widths, n):
-    if device == "gpu" and n.bit_length() + 2 > 32 * widths[-1]:
-        pytest.skip("no kernel is wide enough")
 
 
 def test_factors_the_eighth_fermat_number(ecm, device, widths):
@@ -52,7 +33,7 @@ def test_json_names_the_curve_that_found_each_factor(ecm, device):
     assert report["cofactor"] == "1"
     (find,) = report["finds"]
     assert find["factor"] in M101_FACTORS
-    assert find["stage"] == 1
+    assert (find["param"], find["stage"] in (1, 2)) == (3, True)
     assert 0 < int(find["sigma"]) < 2**32
 
 
@@ -60,9 +41,10 @@ def test_a_find_is_printed_as_gmp_ecm_prints_it(ecm, device, vectors):
     row = vectors("ecm_factors")[0]
     cofactor = int(row["n"]) // int(row["factor"])
     first = int(row["sigma"]) - 3
-    arguments = ["--device", device, "-c", 4, "-sigma", f"3:{first}", row["b1"], 0]
+    arguments = ["--device", device, "-gpucurves", 4, "-sigma", f"3:{first}", row["b1"], 0]
     result = ecm(*arguments, stdin=row["n"])
-    lines = result.stdout.splitlines()
+    banner, *lines = result.stdout.splitlines()
+    assert re.fullmatch(r"GMP-ECM [\d.]+ \[.*Limbsmith.*\] \[ECM\]", banner)
     assert lines[:3] == [
         f"Input number is {row['n']} (37 digits)",
         f"Using B1=2000, B2=0, sigma=3:{first}-3:{first + 3} (4 curves)",
@@ -106,7 +88,7 @@ def test_gmp_ecm_resumes_into_stage_2(ecm, device, vectors, widths, tmp_path):
         require_room(device, widths, int(row["n"]))
         path = tmp_path / str(index)
         curve = ["-c", 1, "-sigma", f"3:{row['sigma']}"]
-        ecm("--device", device, *curve, "-save", path, row["b1"], stdin=row["n"])
+        ecm("--device", device, *curve, "-save", path, row["b1"], 0, stdin=row["n"])
         resumed = gmp_ecm("-resume", path, row["b1"], row["b2"])
         assert f"Factor found in step 2: {row['factor']}" in resumed.stdout
 
@@ -117,7 +99,7 @@ def test_after_a_find_the_cofactor_is_saved_and_resumes(ecm, device, widths, tmp
     path = tmp_path / "save"
     curves = ["-c", 32, "-sigma", "3:1403008725"]
     (report,) = ecm.json(
-        "--device", device, *curves, "-save", path, "1e3", stdin="10007*(5^139+1)/6"
+        "--device", device, *curves, "-save", path, "1e3", 0, stdin="10007*(5^139+1)/6"
     )
     assert "10007" in report["factors"]
     assert len(saved(path)) == 32
@@ -146,7 +128,7 @@ def test_a_full_disk_leaves_whole_lines(ecm, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
     path = tmp_path / "save"
-    options = ["--device", "cpu", "--threads", 1, "-c", 2000, "-save", path, 20]
+    options = ["--device", "cpu", "--threads", 1, "-c", 2000, "-save", path, 20, 0]
     result = ecm(*options, stdin=str(HARD), preexec_fn=limit_files)
     assert result.returncode == 1
     assert f"cannot write {path}" in result.stderr
@@ -157,7 +139,7 @@ def test_a_full_disk_leaves_whole_lines(ecm, tmp_path):
 def test_a_signal_keeps_the_finished_curves(ecm, device, tmp_path, stop):
     path = tmp_path / "save"
     options = ["--device", device, "-gpucurves", 64, "-c", "1e8", "-sigma", "3:2", "-save", path]
-    with ecm.start(*options, 1000) as process:
+    with ecm.start(*options, 1000, 0) as process:
         process.stdin.write("2^127-1" if device == "cpu" else "2^89-1")
         process.stdin.close()
         finished = int(next(line for line in process.stdout if "Step 1 took" in line).split()[1])
@@ -175,6 +157,67 @@ def test_an_interrupted_factorisation_prints_what_it_has(ecm):
         process.send_signal(signal.SIGINT)
         assert process.stdout.read().endswith(f" = 2 * 3 * {hard} (composite)\n")
         assert process.wait() == 130
+
+
+def test_a_time_limit_prints_what_it_has(ecm):
+    hard = (2**521 - 1) * (2**607 - 1)
+    result = ecm("--factor", f"1000003*{hard}", "--device", "cpu", "--time-limit", 2)
+    assert result.stdout.endswith(f" = 1000003 * {hard} (composite)\n")
+    assert (result.returncode, "time limit" in result.stderr) == (0, True)
+
+
+def test_both_stages_find_every_vector(ecm, device, vectors, widths):
+    for row in vectors("ecm_factors"):
+        if device == "gpu" and int(row["n"]).bit_length() + 2 > 32 * widths[-1]:
+            continue
+        curve = ["--device", device, "-c", 1, "-sigma", f"3:{row['sigma']}"]
+        (report,) = ecm.json(*curve, row["b1"], row["b2"], stdin=row["n"])
+        assert report["finds"] == [
+            {"factor": row["factor"], "stage": int(row["stage"]), "sigma": row["sigma"], "param": 3}
+        ]
+
+
+def test_digits_chooses_the_work_and_tells_the_odds(ecm, device):
+    result = ecm("--device", device, "--digits", 16, "--json", stdin="2^107-1")
+    report = json.loads(result.stdout)
+    plan = f"for 16 digits: {report['curves']} curves with B1={report['b1']}, B2={report['b2']}"
+    assert f"{plan}; expected time" in result.stderr
+    assert 0 <= report["miss_chance"] < 0.37
+    assert f"chance of a miss at 16 digits is {report['miss_chance']:.0%}" in result.stderr
+
+
+def test_digits_finds_as_many_as_it_promises(ecm, device):
+    rng = random.Random(1)
+    primes = []
+    while len(primes) < 300:
+        candidate = int(10 ** rng.uniform(11, 12)) | 1
+        if pow(2, candidate - 1, candidate) == 1:
+            primes.append(candidate)
+    numbers = "\n".join(f"{prime}*(2^89-1)" for prime in primes)
+    reports = ecm.json("--device", device, "--digits", 12, "--seed", 1, stdin=numbers)
+    missed = [report for report in reports if not report["finds"]]
+    promised = min(report["miss_chance"] for report in reports)
+    assert len(missed) / len(primes) == pytest.approx(promised, abs=0.15)
+
+
+def test_many_numbers_keep_their_order_and_lines(ecm, device):
+    cofactors = [2**61 - 1, 2**107 - 1, 2**89 - 1]
+    small = [n for n in range(1001, 1400, 2) if all(n % d for d in range(3, 40, 2))]
+    rows = [(small[i % len(small)], cofactors[i % 3]) for i in range(5000)]
+    text = "".join(f"{p}*{q}\n\n" for p, q in rows)
+    reports = ecm.json("--device", device, "-c", 2, 1500, 0, stdin=text)
+    assert [(report["line"], report["factors"]) for report in reports] == [
+        (2 * i + 1, [str(p), str(q)]) for i, (p, q) in enumerate(rows)
+    ]
+
+
+def test_a_line_is_answered_before_the_next_comes(ecm):
+    with ecm.start("-q", "-one", 10) as process:
+        for number, answer in [("22", "2 11\n"), ("26", "2 13\n")]:
+            process.stdin.write(f"{number}\r\n# more is coming\r\n")
+            process.stdin.flush()
+            assert process.stdout.readline() == answer
+        process.stdin.close()
 
 
 def test_an_empty_input_is_pointed_out(ecm):
@@ -195,13 +238,23 @@ def test_good_lines_run_around_a_bad_one(ecm):
     ("arguments", "message"),
     [
         (["11k"], "11k"),
-        (["2e9"], "B1 must be from 1 to"),
+        (["2e12"], "B1 must be from 1 to"),
         ([], "give B1"),
-        (["1000", "1e6"], "no stage 2"),
+        (["1000", "1e19"], "B2 must be at most"),
+        (["1000", "5e4-4e4"], "ends before it begins"),
+        (["100-1000"], "needs -resume"),
+        (["-x0", "2", "1000"], "-x0 is not supported"),
+        (["-I", "2", "1000"], "-I is not supported"),
+        (["-resume", "-", "-c", "2", "1000"], "-c cannot be used with --resume"),
+        (["-resume", "same", "-savea", "./same", "1000"], "cannot be the input"),
+        (["-param", "1", "-sigma", "3:5", "1000"], "different params"),
+        (["--digits", "30", "1000"], "B1 cannot be used with --digits"),
+        (["--digits", "0"], "digits of a factor must be"),
+        (["--factor", "15", "--time-limit", "1h"], "positive number of seconds"),
         (["-pm1", "1000"], "-pm1 is not supported"),
         (["-cgbn2", "1000"], "-cgbn2 is not supported"),
-        (["-sigma", "12", "1000"], "write -sigma 3:12"),
-        (["-sigma", "1:12", "1000"], "only param 3"),
+        (["-sigma", "5", "1000"], "for param 0, sigma must be from 6"),
+        (["-sigma", "5:12", "1000"], "only params 0 to 3"),
         (["-sigma", "3:010", "1000"], "octal"),
         (["-sigma", "3:4294967296", "1000"], "sigma must be"),
         (["-c", "0", "1000"], "number of curves"),
@@ -261,8 +314,8 @@ def test_numbers_at_the_edge_of_each_width(ecm, widths, tmp_path):
     for device in ("cpu", "gpu"):
         path = tmp_path / device
         curves = ["-c", 5, "-sigma", "3:1000", "-save", path]
-        result = ecm("--device", device, *curves, 20, stdin="\n".join(map(str, numbers)))
-        results[device] = saved(path)
+        result = ecm("--device", device, *curves, 20, 0, stdin="\n".join(map(str, numbers)))
+        results[device] = sorted(saved(path), key=lambda line: int(line["N"]))
     assert results["gpu"] == [
         line for line in results["cpu"] if int(line["N"]).bit_length() <= 32 * widths[-1] - 2
     ]

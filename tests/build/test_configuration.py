@@ -91,10 +91,10 @@ def test_only_what_changed_is_compiled(tree, nvcc):
     tree.configure("-Dwords=1,2")
     assert tree.compiled_images() == {name[:-1] + "2" for name in first if name.endswith("_1")}
 
-    tree.edit("templates/field/ecm.cu.j2", "// Stage 1", "// The first stage")
+    tree.edit("templates/field/ecm.cu.j2", "// Both stages", "// The two stages")
     assert tree.compiled_images() == {"ecm_1", "ecm_2"}
     tree.edit("runtime/ecm/ladder.hpp", "// The Montgomery", "// Montgomery's")
-    assert tree.compiled_images() == {"ecm_1", "ecm_2"}
+    assert tree.compiled_images() == {"ecm_1", "ecm_2", "ecm_many_1", "ecm_many_2"}
     tree.edit("templates/arithmetic/types.cuh.j2", "// An unsigned", "// A natural")
     assert tree.compiled_images("templates/routines_1.fatbin") == {"routines_1"}
 

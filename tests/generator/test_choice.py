@@ -83,3 +83,11 @@ def test_a_new_table_has_each_field_at_its_own_width():
         "13,cios" + ",2500" * len(WORKLOADS),
         "16,split:8" + ",3.14" * len(WORKLOADS),
     ]
+
+
+def test_ecm_has_a_modulus_for_each_thread_while_registers_last():
+    own = [image for image in images.plan([8, 32, 48], "tensor") if image.workload == "ecm_many"]
+    assert [(image.field.stem, image.field.modulus_source) for image in own] == [
+        ("8", "thread"),
+        ("32", "thread"),
+    ]

@@ -1,4 +1,6 @@
+#include "ecm/effort.hpp"
 #include "ecm/factorer.hpp"
+#include "ecm/odds.hpp"
 #include "harness.hpp"
 #include "input/expression.hpp"
 
@@ -33,20 +35,55 @@ TEST(EitherBackendFactorer, SeparatesPrimesThatCurvesFindTogether) {
 }
 
 TEST(Finds, TheCofactorIsWhatNoCurveFound) {
-  const std::array divisors{ecm::CurveValue{9, Integer(3L * 101 * 103)},
-                            ecm::CurveValue{10, Integer(101L * 103)},
-                            ecm::CurveValue{11, Integer(103)}};
+  const std::array divisors{ecm::Find{Integer(3L * 101 * 103), 1, 9},
+                            ecm::Find{Integer(101L * 103), 1, 10}, ecm::Find{Integer(103), 1, 11}};
   const ecm::Split split = ecm::split_by(Integer(3L * 101 * 103), divisors);
   ASSERT_EQ(split.finds.size(), 2);
   EXPECT_EQ(split.finds[0].factor, 101);
-  EXPECT_EQ(split.finds[0].sigma, 10);
+  EXPECT_EQ(split.finds[0].curve, 10);
   EXPECT_EQ(split.finds[1].factor, 103);
   EXPECT_EQ(split.cofactor, 3);
 }
 
 TEST(Finds, AFactorThatDoesNotDivideIsALoudError) {
-  const std::array divisors{ecm::CurveValue{1, Integer(7)}};
+  const std::array divisors{ecm::Find{Integer(7)}};
   EXPECT_THROW(ecm::split_by(Integer(15), divisors), WrongResult);
+}
+
+TEST(Odds, AreCloseToGmpEcms) {
+  struct Level {
+    int digits;
+    std::uint64_t b1;
+    double curves;
+  };
+  for (const auto [digits, b1, curves] :
+       {Level{20, 11'000, 113}, Level{30, 250'000, 538}, Level{40, 3'000'000, 2872},
+        Level{50, 43'000'000, 9009}, Level{65, 850'000'000, 81676}}) {
+    EXPECT_NEAR(curves * ecm::chance_of_a_find(digits, {.b1 = b1}), 1, 0.3) << digits;
+  }
+}
+
+TEST(Effort, GrowsWithTheFactorAndSuitsTheBackEnd) {
+  const ecm::Pace gpu =
+      ecm::Pace::of_gpu({.busy_seconds = 5e-8, .least_seconds = 8e-6}, 132, 33792);
+  const ecm::Effort on_cpu = ecm::best_effort(40, ecm::Pace::of_cpu(512, 4));
+  EXPECT_NEAR(std::log(on_cpu.bounds.b1), std::log(3e6), 0.7);
+  EXPECT_FALSE(on_cpu.bounds.b2);
+  for (int digits = 10; digits < ecm::kMostDigits; digits += 10) {
+    const ecm::Effort effort = ecm::best_effort(digits, gpu);
+    EXPECT_LT(effort.bounds.b1, ecm::best_effort(digits + 10, gpu).bounds.b1);
+    EXPECT_EQ(effort.curves % 33792, 0);
+    EXPECT_GE(effort.curves * ecm::chance_of_a_find(digits, effort.bounds), 1) << digits;
+  }
+  // A whole batch on one number needs no more than a small B1.
+  EXPECT_LT(ecm::best_effort(20, gpu).bounds.b1 * 5, ecm::best_effort(20, gpu, 10000).bounds.b1);
+}
+
+TEST(Effort, TheGpusB2IsTensOfTimesB1) {
+  for (std::uint64_t b1 = 1000; b1 <= ecm::kLargestB1; b1 *= 10) {
+    EXPECT_NEAR(static_cast<double>(ecm::best_own_b2(b1)) / b1, 85, 65) << b1;
+  }
+  for (const std::uint64_t b1 : {1, 2, 10}) EXPECT_LE(ecm::best_own_b2(b1), 200 * b1);
 }
 
 }  // namespace

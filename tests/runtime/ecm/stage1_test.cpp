@@ -1,37 +1,13 @@
-#include "ecm/stage1.hpp"
+#include <sstream>
 
-#include "ecm/save_file.hpp"
-#include "gpu/field.hpp"
-#include "harness.hpp"
-#include "numbers/factors.hpp"
+#include "ecm/trial.hpp"
 
 namespace limbsmith::test {
 namespace {
 
 using namespace ecm;
 
-struct Trial final : Stage1Listener {
-  Trial(const Integer& n, const Stage1Plan& plan, Processors& where = processors())
-      : result{{{}, n}} {
-    Random random(1);
-    Stage1(plan, where, random).run(result, *this);
-  }
-
-  void on_batch(const Batch& batch) override {
-    for (const auto& [sigma, x] : batch.residues) EXPECT_TRUE(residues.emplace(sigma, x).second);
-  }
-
-  Stage1Result result;
-  std::map<std::uint32_t, Integer> residues;
-};
-
-bool fits(const Integer& n) { return serves("ecm", gpu::words_needed(n, gpu::Form::kLazy)); }
-
-Stage1Plan one_curve(const Row& row, long b1_change = 0) {
-  return {.b1 = std::stoull(row.at("b1")) + b1_change,
-          .first_sigma = std::stoul(row.at("sigma")),
-          .curves = 1};
-}
+Bounds stage1_to(std::uint64_t b1) { return {.b1 = b1, .b2 = 0}; }
 
 TEST(EitherBackendStage1, ResiduesAreGmpEcms) {
   int rows = 0;
@@ -39,46 +15,72 @@ TEST(EitherBackendStage1, ResiduesAreGmpEcms) {
     const Integer n = from_digits(row.at("n"));
     if (!fits(n)) continue;
     ++rows;
-    const Stage1Plan plan = one_curve(row);
-    EXPECT_EQ(Trial(n, plan).residues[*plan.first_sigma], from_digits(row.at("x")))
+    EXPECT_EQ(Trial(n, one_curve(row)).lines.at(0).residue.x, from_digits(row.at("x")))
         << row.at("note");
   }
   EXPECT_GT(rows, 0);
+}
+
+TEST(EitherBackendStage1, AnExtendedResidueIsThatOfOneRun) {
+  for (const Row& row : vectors("ecm_stage1")) {
+    const Integer n = from_digits(row.at("n"));
+    if (!fits(n)) continue;
+    Plan part = one_curve(row);
+    const Plan whole{.bounds = part.bounds};
+    part.bounds.b1 = part.bounds.b1 / 3 + 1;
+    EXPECT_EQ(Trial({Trial(n, part).sequel()}, whole).lines.at(0).residue.x,
+              from_digits(row.at("x")))
+        << row.at("note");
+  }
 }
 
 TEST(EitherBackendStage1, FindsWhatB1ReachesAndNoMore) {
   for (const Row& row : vectors("ecm_factors")) {
     const Integer n = from_digits(row.at("n"));
     if (!fits(n)) continue;
-    const auto finds = Trial(n, one_curve(row)).result.split.finds;
+    Plan plan = one_curve(row);
+    const auto finds = Trial(n, plan).split().finds;
     ASSERT_EQ(finds.size(), row.at("stage") == "1" ? 1 : 0) << row.at("note");
     if (finds.empty()) continue;
     EXPECT_EQ(finds[0].factor, from_digits(row.at("factor")));
     if (row.at("note").find("b1 is") != std::string::npos) {
-      EXPECT_TRUE(Trial(n, one_curve(row, -1)).result.split.finds.empty());
+      --plan.bounds.b1;
+      EXPECT_TRUE(Trial(n, plan).split().finds.empty());
     }
   }
 }
 
 TEST(EitherBackendStage1, EveryCurveOfManyBatchesMatchesItsOwnRun) {
   const Integer n = NTL::power2_ZZ(89) - 1;
-  const Trial all(n, {.b1 = 60, .first_sigma = 0xFFFFFFFF - 700, .curves = 701, .gpu_batch = 300});
-  ASSERT_EQ(all.residues.size(), 701);
-  Monitor silent;
-  Processors cpu(DeviceChoice::parse("cpu"), 1, silent);
-  for (const auto& [sigma, x] : all.residues) {
-    ASSERT_EQ(Trial(n, {.b1 = 60, .first_sigma = sigma}, cpu).residues[sigma], x) << sigma;
+  Plan plan{.bounds = stage1_to(60), .first_sigma = 0xFFFFFFFF - 700, .curves = 701, .batch = 300};
+  const Trial all(n, plan);
+  ASSERT_EQ(all.lines.size(), 701);
+  plan.batch = 1;
+  EXPECT_EQ(all.residues(), Trial(n, plan, one_cpu()).residues());
+}
+
+TEST(EitherBackendStage1, ManyNumbersInABatchMatchTheirOwnRuns) {
+  Random random(2);
+  std::vector<Job> jobs;
+  for (long i = 0; i < 300; ++i) jobs.push_back({random_prime(70 + i % 3 * 25 + i % 7, random)});
+  const Plan plan{.bounds = stage1_to(50), .first_sigma = 9, .curves = 3, .batch = 100};
+  std::vector<std::string> expected;
+  for (const Job& job : jobs) {
+    std::ranges::move(Trial(job.n, plan, one_cpu()).residues(), std::back_inserter(expected));
   }
+  ASSERT_EQ(expected.size(), 900);
+  const std::vector<std::string> together = Trial(jobs, plan).residues();
+  EXPECT_EQ(std::multiset(together.begin(), together.end()),
+            std::multiset(expected.begin(), expected.end()));
 }
 
 TEST(EitherBackendStage1, FindsOfManyCurvesStayApart) {
   const Integer n = (NTL::power2_ZZ(718) + 1) / 5;
   if (!fits(n)) GTEST_SKIP() << "no kernel is wide enough";
-  const Trial run(n, {.b1 = 40, .first_sigma = 2016, .curves = 3000});
-  const Split& split = run.result.split;
-  ASSERT_GE(split.finds.size(), 2);
-  Integer all = split.cofactor;
-  for (const Find& find : split.finds) {
+  const Trial run(n, {.bounds = {.b1 = 40, .b2 = 48}, .first_sigma = 2016, .curves = 3000});
+  ASSERT_GE(run.split().finds.size(), 2);
+  Integer all = run.split().cofactor;
+  for (const Find& find : run.split().finds) {
     EXPECT_TRUE(is_probable_prime(find.factor)) << find.factor;
     all *= find.factor;
   }
@@ -86,70 +88,127 @@ TEST(EitherBackendStage1, FindsOfManyCurvesStayApart) {
 }
 
 TEST(EitherBackendStage1, TinyNumbersEnd) {
-  const Stage1Plan plan{.b1 = 100, .first_sigma = 7, .curves = 20};
-  EXPECT_FALSE(Trial(Integer(1), plan).result.found_whole);
+  const Plan plan{.bounds = {.b1 = 100}, .first_sigma = 7, .curves = 20};
+  EXPECT_EQ(Trial(Integer(1), plan).jobs[0].whole_in_stage, 0);
   for (const long prime : {2, 3, 101}) {
-    EXPECT_TRUE(Trial(Integer(prime), plan).result.found_whole) << prime;
+    EXPECT_EQ(Trial(Integer(prime), plan).jobs[0].whole_in_stage, 1) << prime;
   }
-  const Split eight = Trial(Integer(8), plan).result.split;
+  const Split eight = Trial(Integer(8), plan).split();
   EXPECT_EQ(eight.finds.size(), 2);
   EXPECT_EQ(eight.cofactor, 2);
 }
 
 TEST(EitherBackendStage1, ASquareYieldsItsRoot) {
-  const Split split = Trial(Integer(1000003L * 1000003), {.b1 = 2000, .curves = 50}).result.split;
+  const Integer square(1000003L * 1000003);
+  const Split split = Trial(square, {.bounds = stage1_to(2000), .curves = 50}).split();
   ASSERT_EQ(split.finds.size(), 1);
   EXPECT_EQ(split.finds[0].factor, 1000003);
   EXPECT_EQ(split.cofactor, 1000003);
 }
 
-TEST(Stage1, RefusesPlansOutOfRange) {
-  const auto failure = [](const Stage1Plan& plan) {
+TEST(EitherBackendStage1, ACurveThatDividesByZeroFindsThatPrimeAndGoesOn) {
+  const Integer rest = (NTL::power2_ZZ(61) - 1) * (NTL::power2_ZZ(31) - 1);
+  const Plan plan{.bounds = stage1_to(20), .param = 0, .first_sigma = 1000003, .curves = 1};
+  const Trial run(1000003 * rest, plan);
+  EXPECT_EQ(run.split().finds.at(0).factor, 1000003);
+  ASSERT_EQ(run.lines.size(), 1);
+  EXPECT_EQ(run.residues(), Trial(rest, plan).residues());
+}
+
+TEST(Stage1, TheGeneralLadderFollowsALongFirstPiece) {
+  // That piece takes minutes, so a point stands in for its result.
+  const Integer n = NTL::power2_ZZ(61) - 1;
+  const std::uint64_t done = end_of_piece(0, 1 << 30);
+  const CurveName curve{3, Integer(5)};
+  Job job{.n = n, .bounds = stage1_to(done + 1000), .first_curve = curve};
+  const Batch batch{{&job, n, 0, 1}};
+  const auto backend = make_cpu_backend(1);
+  const Stage2Limits limits;
+  BatchRun run(batch, *backend, false, limits, 1);
+  std::vector cells(kLastingCells, Column{1, {1}});
+  cells[kLowX].words = {77};
+  run.restore({{done}, cells});
+  ScalarPieces pieces;
+  run.finish(pieces, [](double /*curves*/) {});
+
+  const Trial resumed({Job{n, {{curve, Integer(77)}}, done}}, {.bounds = job.bounds});
+  EXPECT_EQ(backend->value(kLowX, 0), resumed.lines.at(0).residue.x * backend->value(kLowZ, 0) % n);
+  EXPECT_NE(backend->value(kLowZ, 0), 0);
+}
+
+TEST(Plan, OutOfRangeIsRefused) {
+  const auto failure = [](const Plan& plan) {
     return failure_of([&] { Trial(Integer(1001), plan); });
   };
-  EXPECT_CONTAINS(failure({.b1 = 0}), "B1 must be");
-  EXPECT_CONTAINS(failure({.b1 = kLargestB1 + 1}), "B1 must be");
-  EXPECT_CONTAINS(failure({.b1 = 10, .curves = 0}), "number of curves");
-  EXPECT_CONTAINS(failure({.b1 = 10, .first_sigma = 0xFFFFFFFF, .curves = 2}), "largest sigma");
+  EXPECT_CONTAINS(failure({}), "B1 must be");
+  EXPECT_CONTAINS(failure({.bounds = stage1_to(kLargestB1 + 1)}), "B1 must be");
+  EXPECT_CONTAINS(failure({.bounds = stage1_to(10), .curves = 0}), "number of curves");
+  EXPECT_CONTAINS(failure({.bounds = stage1_to(10), .first_sigma = 0xFFFFFFFF, .curves = 2}),
+                  "largest sigma");
 }
 
-/// Gives the right points, and then spoils them.
-class Faulty final : public Backend {
- public:
-  Faulty(std::unique_ptr<Backend> honest, std::function<void(std::uint32_t&)> spoil)
-      : honest_(std::move(honest)), spoil_(std::move(spoil)) {}
-
-  std::size_t batch_size() const override { return 1; }
-
-  Points multiply(Curves curves, const StepCounter& count) override {
-    Points points = honest_->multiply(curves, count);
-    for (std::uint32_t& word : points.coordinates) spoil_(word);
-    return points;
+TEST(ScalarPieces, EachIsAQuotientOfLeastCommonMultiples) {
+  std::vector<Integer> lcms{Integer(1)};
+  for (long bound = 1; bound <= 12000; ++bound) {
+    lcms.push_back(lcms.back() * (bound / NTL::GCD(lcms.back() % bound, bound)));
   }
-
- private:
-  std::unique_ptr<Backend> honest_;
-  std::function<void(std::uint32_t&)> spoil_;
-};
-
-TEST(SpotCheck, CatchesWrongAndUnwrittenPoints) {
-  const Integer n = NTL::power2_ZZ(127) - 1;
-  const Scalar scalar(lcm_up_to(100));
-  const auto failure = [&](const std::function<void(std::uint32_t&)>& spoil) {
-    auto faulty = std::make_unique<Faulty>(make_cpu_backend(n, scalar, 1), spoil);
-    const auto checked = with_spot_checks(std::move(faulty), n, scalar);
-    return failure_of([&] { checked->multiply({5, 4}, [](double /*steps*/) {}); });
-  };
-  EXPECT_EQ(failure([](std::uint32_t& /*word*/) {}), "");
-  EXPECT_CONTAINS(failure([](std::uint32_t& word) { word ^= 1; }), "disagree");
-  EXPECT_CONTAINS(failure([](std::uint32_t& word) { word = 0; }), "disagree");
+  ScalarPieces pieces;
+  for (const std::uint64_t done : {0, 1, 2, 3, 4, 8, 23, 24, 25, 4912, 4913}) {
+    for (const std::uint64_t end : {1, 2, 3, 4, 9, 24, 25, 4912, 4913, 4919, 12000}) {
+      if (end < done) continue;
+      ASSERT_EQ(from_words(pieces.between(done, end, [] {}).words), lcms[end] / lcms[done])
+          << done << " to " << end;
+    }
+  }
 }
 
-TEST(SaveFile, HasGmpEcmsFieldsAndChecksum) {
-  const std::array residues{CurveValue{4000000000, from_digits("123456789abcdef01", 16)}};
-  EXPECT_EQ(save_lines(NTL::power2_ZZ(89) - 1, 11000, residues, "Test"),
+TEST(ScalarPieces, NoneOutgrowsMemory) {
+  EXPECT_EQ(end_of_piece(0, 260'000'000), 260'000'000);
+  for (const std::uint64_t b1 : {850'000'000ULL, 10'000'000'000ULL}) {
+    for (std::uint64_t done = 0; done < b1;) {
+      const std::uint64_t end = end_of_piece(done, b1);
+      ASSERT_TRUE(end > done && end <= b1 && end - done <= 1 << 29);
+      done = end;
+    }
+  }
+}
+
+std::string line_failure(const std::string& text) {
+  std::istringstream input(text);
+  return failure_of([&] { SaveLineReader(input).next(); });
+}
+
+TEST(SaveLine, HasGmpEcmsFieldsAndChecksum) {
+  std::string text;
+  SaveLineWriter(NTL::power2_ZZ(89) - 1, 11000, "Test")
+      .append(text, {3, Integer(4000000000)}, from_digits("123456789abcdef01", 16));
+  EXPECT_EQ(text,
             "METHOD=ECM; PARAM=3; SIGMA=4000000000; B1=11000; N=618970019642690137449562111; "
             "X=0x123456789abcdef01; CHECKSUM=4154002757; PROGRAM=Test;\n");
+}
+
+TEST(SaveLine, WithoutAParamIsSuyamas) {
+  std::istringstream input("# a note\r\n\r\nMETHOD=ECM;SIGMA=7; B1=1e3; N=2^7-1; X=0x1F; Z=2;");
+  const SaveLine line = SaveLineReader(input).next().value();
+  EXPECT_EQ(line.residue.curve.text(), "sigma=0:7");
+  EXPECT_EQ(fmt::format("{} {} {} {} {}", line.number.line, line.number.value, line.b1,
+                        line.residue.x, line.residue.z),
+            "3 127 1000 31 2");
+}
+
+TEST(SaveLine, EachFaultIsNamed) {
+  const std::string start = "METHOD=ECM; PARAM=3; SIGMA=7; B1=10; N=101; ";
+  EXPECT_EQ(line_failure(start + "X=5; CHECKSUM=141400;"), "");
+  EXPECT_CONTAINS(line_failure(start + "X=6; CHECKSUM=141400;"), "line 1: it is damaged");
+  EXPECT_CONTAINS(line_failure(start + "X=5"), "cut short");
+  EXPECT_CONTAINS(line_failure(start), "X is missing");
+  EXPECT_CONTAINS(line_failure(start + "X=0xg;"), "X: 'g' is not a number");
+  EXPECT_CONTAINS(line_failure(start + "X=5; X=5;"), "X comes twice");
+  EXPECT_CONTAINS(line_failure(start + "X=5; QX=5;"), "'QX' is no field");
+  EXPECT_CONTAINS(line_failure(start + "X=5; ETYPE=2;"), "only Montgomery curves");
+  EXPECT_CONTAINS(line_failure("METHOD=P-1; B1=10; N=101; X=5;"), "not P-1");
+  EXPECT_CONTAINS(line_failure("METHOD=ECM; PARAM=5; SIGMA=7; B1=10; N=101; X=5;"), "PARAM must");
+  EXPECT_CONTAINS(line_failure("2^127-1"), "no save line");
 }
 
 }  // namespace

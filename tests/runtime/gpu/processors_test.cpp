@@ -1,4 +1,5 @@
 #include "dlog/walks/backend.hpp"
+#include "ecm/factorer.hpp"
 #include "gpu/field.hpp"
 #include "gpu/launch.hpp"
 #include "harness.hpp"
@@ -65,6 +66,14 @@ TEST_F(Placing, TakesTheNarrowestImageThatFits) {
   EXPECT_EQ(processors.place(Demand::unbounded("ecm", 9)).image->field.words, 16);
   EXPECT_EQ(starts, 1);
   EXPECT_CONTAINS(notes, "running on GPU 0 (Test Card) at 16 words");
+}
+
+TEST_F(Placing, FactoringANumberThatIsTooWideIsRefused) {
+  Processors processors = with_card("gpu");
+  Random random(1);
+  ecm::Factorer factorer((NTL::power2_ZZ(521) - 1) * 1000003, processors, random);
+  EXPECT_THROW(factorer.step(), Refused);
+  EXPECT_EQ(factorer.result().composites.size(), 1);
 }
 
 TEST_F(Placing, ASmallBatchGetsMoreLanes) {

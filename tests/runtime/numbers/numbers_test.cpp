@@ -97,16 +97,6 @@ TEST(Integer, StrongPseudoprimesAreComposite) {
   EXPECT_TRUE(is_probable_prime(NTL::power2_ZZ(521) - 1));
 }
 
-TEST(Factors, LcmTakesTheLargestPrimePowers) {
-  Integer expected(1);
-  for (long bound = 1; bound <= 5000; ++bound) {
-    expected *= bound / NTL::GCD(expected % bound, bound);
-    if (bound < 40 || bound > 4910) {
-      ASSERT_EQ(lcm_up_to(bound), expected) << bound;
-    }
-  }
-}
-
 TEST(Factors, PerfectPowersGiveTheirSmallestRoot) {
   EXPECT_EQ(as_perfect_power(NTL::power(Integer(15), 30)), (Power{Integer(15), 30}));
   EXPECT_EQ(as_perfect_power(Integer(12)), (Power{Integer(12), 1}));

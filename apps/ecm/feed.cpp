@@ -1,0 +1,134 @@
+#include "ecm/feed.hpp"
+
+#include <condition_variable>
+#include <mutex>
+
+#include "common/input_file.hpp"
+#include "ecm/save_line.hpp"
+#include "support/stopwatch.hpp"
+
+namespace limbsmith::app {
+namespace {
+
+using Deliver = std::function<void(Order)>;
+
+/// Roughly its memory, in small numbers.
+std::size_t weight_of(const Order& order) {
+  constexpr std::size_t kLimbsOfASmallNumber = 32;
+  return (1 + order.saved.size()) * (1 + order.number.value.size() / kLimbsOfASmallNumber);
+}
+
+/// Calls `use` on each item, and delivers the failure of each bad line.
+template <class Reader>
+void read_all(Reader reader, const Deliver& deliver, const auto& use) {
+  for (;;) {
+    try {
+      auto item = reader.next();
+      if (!item) return;
+      use(std::move(*item));
+    } catch (const BadLine& error) {
+      deliver({.failure = error.what()});
+    }
+  }
+}
+
+void read_numbers(std::istream& input, const Deliver& deliver) {
+  read_all(NumberReader(input), deliver, [&](InputNumber number) { deliver({std::move(number)}); });
+}
+
+/// Adjacent lines of one number and one B1 make one order.
+void read_save_lines(std::istream& input, std::optional<std::uint64_t> b1_done,
+                     const Deliver& deliver) {
+  constexpr std::size_t kMostCurvesToAnOrder = 1 << 19;
+  Order order;
+  read_all(ecm::SaveLineReader(input), deliver, [&](ecm::SaveLine line) {
+    const std::uint64_t b1 = b1_done.value_or(line.b1);
+    if (line.number.value != order.number.value || b1 != order.saved_b1 ||
+        order.saved.size() == kMostCurvesToAnOrder) {
+      if (!order.saved.empty()) deliver(std::move(order));
+      order = {.number = line.number, .saved_b1 = b1};
+    }
+    order.saved.push_back(std::move(line.residue));
+  });
+  if (!order.saved.empty()) deliver(std::move(order));
+}
+
+}  // namespace
+
+class Feed::Queue {
+ public:
+  explicit Queue(std::size_t capacity) : capacity_(capacity) {}
+
+  /// Waits until there is room.
+  void push(Order order) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return weight_ < capacity_; });
+    if (orders_.empty()) since_empty_ = {};
+    since_push_ = {};
+    weight_ += weight_of(order);
+    orders_.push_back(std::move(order));
+    if (weight_ >= capacity_) changed_.notify_all();
+  }
+
+  void close() {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    changed_.notify_all();
+  }
+
+  bool closed() {
+    const std::scoped_lock lock(mutex_);
+    return closed_;
+  }
+
+  std::vector<Order> take(std::size_t capacity, bool patient) {
+    std::unique_lock lock(mutex_);
+    capacity_ = capacity;
+    changed_.notify_all();
+    while (!closed_ && weight_ < capacity_ && (patient || !has_paused())) {
+      changed_.wait_for(lock, kPause);
+    }
+    weight_ = 0;
+    changed_.notify_all();
+    return std::exchange(orders_, {});
+  }
+
+ private:
+  static constexpr std::chrono::duration<double> kPause{0.03};
+  static constexpr double kLongestWaitSeconds = 1;
+
+  bool has_paused() const {
+    return !orders_.empty() &&
+           (since_push_.seconds() > kPause.count() || since_empty_.seconds() > kLongestWaitSeconds);
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Order> orders_;
+  std::size_t weight_ = 0;
+  std::size_t capacity_;
+  bool closed_ = false;
+  Stopwatch since_empty_;
+  Stopwatch since_push_;
+};
+
+Feed::Feed(const EcmOptions& options, std::size_t count)
+    : queue_(std::make_shared<Queue>(count)), patient_(options.state.has_value()) {
+  reader_ = std::thread([queue = queue_, input = open_input(options.input), resume = options.resume,
+                         b1_done = options.b1_done] {
+    const Deliver deliver = [&](Order order) { queue->push(std::move(order)); };
+    try {
+      resume ? read_save_lines(*input, b1_done, deliver) : read_numbers(*input, deliver);
+    } catch (const std::exception& error) {
+      deliver({.failure = error.what()});
+    }
+    queue->close();
+  });
+}
+
+/// A reader that still waits for input cannot be stopped, and ends with the program.
+Feed::~Feed() { queue_->closed() ? reader_.join() : reader_.detach(); }
+
+std::vector<Order> Feed::take(std::size_t count) { return queue_->take(count, patient_); }
+
+}  // namespace limbsmith::app

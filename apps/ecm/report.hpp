@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/console.hpp"
+#include "ecm/job.hpp"
+#include "ecm/options.hpp"
+#include "ecm/transcript.hpp"
+#include "input/number_reader.hpp"
+#include "support/stopwatch.hpp"
+
+namespace limbsmith::app {
+
+/// What there is to say about one number, held back until those before it have been printed.
+class Report final : public ecm::JobListener {
+ public:
+  Report(const EcmOptions& options, InputNumber number);
+  Report(const Report&) = delete;
+  Report& operator=(const Report&) = delete;
+
+  void on_start(const ecm::Job& job) override;
+  void on_harvest(const ecm::Job& job, const ecm::Harvest& harvest) override;
+  void on_end(const ecm::Job& job) override;
+  void on_refusal(std::string_view cause) override;
+
+  /// Moves what is new to `results`, and to the console if it is no result.
+  void hand_over(std::string& results, Console& console);
+
+  bool ended() const { return ended_; }
+  int status() const { return status_; }
+
+ private:
+  void note_the_odds(const ecm::Job& job);
+
+  const EcmOptions& options_;
+  InputNumber number_;
+  std::string text_;
+  std::vector<std::string> notes_;
+  std::string failure_;
+  std::optional<Transcript> transcript_;
+  std::optional<Stopwatch> since_note_;  // absent if the job is not worth notes
+  bool ended_ = false;
+  int status_ = 0;
+};
+
+}  // namespace limbsmith::app

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "ecm/backend.hpp"
+#include "ecm/job.hpp"
+#include "ecm/scalar.hpp"
+#include "ecm/stage2_layout.hpp"
+
+namespace limbsmith::ecm {
+
+/// How far a batch has come.
+struct Position {
+  std::uint64_t b1_done = 0;    ///< the end of the last whole piece of stage 1
+  std::uint64_t bits_done = 0;  ///< of the next piece
+  std::uint64_t b2_done = 0;    ///< 0 until the GPU's stage 2 has begun
+};
+
+/// All that a batch needs to go on, on any back end.
+struct Snapshot {
+  Position position;
+  std::vector<Column> cells;  ///< the lasting ones
+};
+
+/// What a batch leaves for the host.
+struct Yield {
+  Column x;
+  Column z;
+  /// After a stage 2: multiples of the primes that it found.
+  std::optional<Column> products;
+  std::array<double, 2> seconds{};
+  bool cut_short = false;
+};
+
+/// Takes one batch through both stages, in slices of about a tenth of a second.
+class BatchRun {
+ public:
+  /// Told of the work done, in curves, whenever a snapshot is possible. It may throw to stop.
+  using Progress = std::function<void(double curves)>;
+
+  /// All references must outlive the run. Without `own_stage2`, libecm does that stage.
+  BatchRun(const Batch& batch, Backend& backend, bool own_stage2, const Stage2Limits& limits,
+           int threads);
+
+  void restore(const Snapshot& snapshot);
+  Snapshot snapshot();
+
+  void finish(ScalarPieces& pieces, const Progress& progress);
+
+  bool stage1_done() const { return position_.b1_done == bounds_.b1; }
+  /// Needs stage1_done().
+  Yield yield();
+
+ private:
+  void write_curves();
+  void run_stage1(ScalarPieces& pieces, const Progress& progress);
+  double climb_generally(Climb climb);
+  void run_own_stage2(const Progress& progress);
+  void run_library_stage2(const Progress& progress);
+
+  CurveStart start_of_curve(std::size_t curve) const;
+
+  const Batch& batch_;
+  Backend& backend_;
+  const Stage2Limits& limits_;
+  int threads_;
+  Bounds bounds_;
+  bool fast_;  // the first piece takes the ladder from (2 : 1)
+  Lineup lineup_;
+  std::vector<std::size_t> first_rows_;  // of each group
+  std::optional<Stage2Layout> layout_;   // for our own stage 2
+
+  Position position_;
+  std::optional<Column> library_finds_;
+  std::array<double, 2> seconds_{};
+  bool finished_ = false;
+};
+
+}  // namespace limbsmith::ecm

@@ -1,0 +1,88 @@
+#include "ecm/harvest.hpp"
+
+#include <algorithm>
+
+#include "ecm/affine.hpp"
+#include "ecm/save_line.hpp"
+#include "support/parallel.hpp"
+
+namespace limbsmith::ecm {
+namespace {
+
+/// Works on one group of a batch.
+class Reaper {
+ public:
+  Reaper(const Group& group, Rows rows, const Yield& yield, int threads)
+      : job_(*group.job), first_(group.first), rows_(rows), yield_(yield), threads_(threads) {}
+
+  /// Returns whether the residues are still of use.
+  bool update_job(bool stop_at_find, double share_of_the_batch) {
+    std::vector<Find> divisors;
+    collect(yield_.z, 1, divisors);
+    if (yield_.products) collect(*yield_.products, 2, divisors);
+    const Split split = split_by(job_.split.cofactor, divisors);
+
+    job_.split.finds.insert(job_.split.finds.end(), split.finds.begin(), split.finds.end());
+    job_.split.cofactor = split.cofactor;
+    if (!divisors.empty()) job_.whole_in_stage = split.finds.empty() ? divisors.front().stage : 0;
+    if (!yield_.cut_short) job_.curves_done = first_ + rows_.count;
+    const bool prime = !divisors.empty() && is_probable_prime(split.cofactor);
+    job_.finished = job_.curves_done == job_.curves || prime || (stop_at_find && !divisors.empty());
+
+    const auto [first, second] = yield_.seconds;
+    job_.listener->on_harvest(job_, {first_,
+                                     rows_.count,
+                                     {first * share_of_the_batch, second * share_of_the_batch},
+                                     yield_.cut_short,
+                                     split.finds});
+    if (job_.finished) job_.listener->on_end(job_);
+    return split.finds.empty() || !prime;
+  }
+
+  std::string save_lines(const SaveFile& save) const {
+    const Integer& n = job_.split.cofactor;
+    const SaveLineWriter writer(n, job_.bounds.b1, save.program());
+    std::string text;
+    for (const auto& [curve, x] : to_affine(yield_.x, yield_.z, rows_, n, threads_)) {
+      writer.append(text, job_.curve(first_ + curve), x);
+    }
+    return text;
+  }
+
+ private:
+  void collect(const Column& values, int stage, std::vector<Find>& divisors) const {
+    for (auto& [curve, divisor] : common_divisors(values, rows_, job_.split.cofactor, threads_)) {
+      divisors.push_back({std::move(divisor), stage, first_ + curve, job_.curve(first_ + curve)});
+    }
+  }
+
+  Job& job_;
+  std::uint64_t first_;
+  Rows rows_;
+  const Yield& yield_;
+  int threads_;
+};
+
+}  // namespace
+
+void harvest(const Batch& batch, const Yield& yield, bool stop_at_find, SaveFile* save,
+             int threads) {
+  std::vector<Rows> rows;
+  std::size_t curves = 0;
+  for (const Group& group : batch) {
+    rows.push_back({std::exchange(curves, curves + group.count), group.count});
+  }
+  const auto threads_each = static_cast<int>(divide_up(threads, batch.size()));
+  std::vector<std::string> lines(batch.size());
+  parallel_for(threads, batch.size(), [&](std::size_t i) {
+    if (batch[i].job->finished) return;
+    Reaper reaper(batch[i], rows[i], yield, threads_each);
+    const double share = static_cast<double>(rows[i].count) / static_cast<double>(curves);
+    if (reaper.update_job(stop_at_find, share) && save != nullptr) {
+      lines[i] = reaper.save_lines(*save);
+    }
+  });
+  if (save != nullptr) save->append(fmt::to_string(fmt::join(lines, "")));
+}
+
+}  // namespace limbsmith::ecm

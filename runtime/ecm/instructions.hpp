@@ -1,0 +1,142 @@
+#pragma once
+
+// All that ECM asks of a field, for the GPU's and the CPU's alike. Each curve has a row of cells
+// that hold a value each, and all curves of a batch follow the same instructions.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ecm/ladder.hpp"
+#include "support/formula.hpp"
+
+namespace limbsmith::ecm {
+
+using Cell = std::uint32_t;
+
+/// The cells with a fixed role. Stage 2 keeps its tables after them.
+enum : Cell {
+  kLowX,  ///< the ladder's [k]P, which is the result of stage 1
+  kLowZ,
+  kHighX,  ///< [k + 1]P
+  kHighZ,
+  kBaseX,  ///< P, unless that is (2 : 1)
+  kBaseZ,
+  kConstant,           ///< d = (A + 2) / 4
+  kProduct,            ///< the result of stage 2
+  kLastingCells,       ///< the number of those above, which a snapshot keeps
+  kU = kLastingCells,  ///< three temporaries
+  kV,
+  kW,
+  kNamedCells,
+};
+
+/// Shifts a scalar's bits from `top` - 1 down to `bottom` into the ladder's k.
+struct Climb {
+  const std::uint32_t* scalar = nullptr;
+  std::uint64_t top = 0;
+  std::uint64_t bottom = 0;
+  bool afresh = false;  ///< starts from k = 0
+};
+
+/// left + sign * right.
+struct Operand {
+  Cell left = 0;
+  Cell right = 0;
+  std::int32_t sign = 0;
+};
+
+/// to = a * b.
+struct Product {
+  Cell to = 0;
+  Operand a;
+  Operand b;
+};
+
+/// Multiplies kProduct by giant - baby.
+struct alignas(8) Pair {
+  Cell giant = 0;
+  Cell baby = 0;
+};
+
+/// Runs instructions on one curve. A Row has load(value, cell) and store(cell, value).
+template <class Field, class Row>
+class CurveMachine {
+ public:
+  LIMBSMITH_FORMULA CurveMachine(Field& field, const Row& row) : field_(field), row_(row) {}
+
+  /// The fast ladder: from (2 : 1), on the param 3 curve with this sigma.
+  LIMBSMITH_FORMULA void climb(const Climb& climb, std::uint32_t sigma) const {
+    using FastLadder = Ladder<Field, WordConstant, BasePointTwo>;
+    typename FastLadder::State state = FastLadder::start(field_, {});
+    for (Cell i = 0; i < 2 && !climb.afresh; ++i) {
+      row_.load(state.low[i], kLowX + i);
+      row_.load(state.high[i], kHighX + i);
+    }
+    FastLadder::climb(field_, {sigma}, {}, state, climb.scalar, climb.top, climb.bottom);
+    for (Cell i = 0; i < 2; ++i) {
+      row_.store(kLowX + i, state.low[i]);
+      row_.store(kHighX + i, state.high[i]);
+    }
+  }
+
+  LIMBSMITH_FORMULA void compute(const Product* products, std::size_t count) const {
+    Value a = field_.zero();
+    Value b = field_.zero();
+    Value right = field_.zero();
+    LIMBSMITH_UNROLL_IF(false, 1)
+    for (std::size_t i = 0; i < count; ++i) {
+      const Product product = products[i];
+      row_.load(a, product.a.left);
+      row_.load(b, product.b.left);
+      combine(a, product.a, right);
+      combine(b, product.b, right);
+      field_.mul(a, a, b);
+      row_.store(product.to, a);
+    }
+  }
+
+  /// Needs count >= 1. With `Prefetch`, the next operands load during each product, which takes
+  /// registers for two more values.
+  template <bool Prefetch>
+  LIMBSMITH_FORMULA void accumulate(const Pair* pairs, std::size_t count) const {
+    Value product = field_.zero();
+    Value giant = field_.zero();
+    Value baby = field_.zero();
+    Value difference = field_.zero();
+    row_.load(product, kProduct);
+    Cell giant_at_hand = kProduct;
+    const auto fetch = [&](Pair pair) {
+      if (!Prefetch || pair.giant != giant_at_hand) row_.load(giant, pair.giant);
+      giant_at_hand = pair.giant;
+      row_.load(baby, pair.baby);
+    };
+    if (Prefetch) fetch(pairs[0]);
+    LIMBSMITH_UNROLL_IF(false, 1)
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!Prefetch) fetch(pairs[i]);
+      field_.sub(difference, giant, baby);
+      if (Prefetch) fetch(pairs[i + 1 < count ? i + 1 : i]);
+      field_.mul(product, product, difference);
+    }
+    row_.store(kProduct, product);
+  }
+
+ private:
+  using Value = typename Field::Value;
+
+  /// Takes `value` from the operand's left cell to the operand.
+  LIMBSMITH_FORMULA void combine(Value& value, const Operand& operand, Value& scratch) const {
+    if (operand.sign == 0) return;
+    row_.load(scratch, operand.right);
+    if (operand.sign > 0) {
+      field_.add(value, value, scratch);
+    } else {
+      field_.sub(value, value, scratch);
+    }
+  }
+
+  Field& field_;
+  Row row_;
+};
+
+}  // namespace limbsmith::ecm

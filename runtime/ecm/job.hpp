@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ecm/bounds.hpp"
+#include "ecm/curves.hpp"
+#include "ecm/finds.hpp"
+#include "ecm/library_stage2.hpp"
+#include "support/error.hpp"
+
+namespace limbsmith::ecm {
+
+inline constexpr int kMostDigits = 100;
+
+/// What to do with every number of a run.
+struct Plan {
+  /// An absent B2 is libecm's default on the CPU, and what finds factors soonest on a GPU.
+  Bounds bounds{};
+  /// Chooses the bounds, and the count unless that is given, for a factor of this many digits.
+  std::optional<int> digits{};
+  int param = kFastParam;
+  /// Random if absent.
+  std::optional<std::uint64_t> first_sigma{};
+  /// If absent: one batch if its size is given or a GPU was asked for, else one curve.
+  std::optional<std::uint64_t> curves{};
+  /// Curves to a batch; what fills the hardware if absent.
+  std::optional<std::uint64_t> batch{};
+  /// Stop after the first batch with a find. Otherwise curves go on while the cofactor is
+  /// composite.
+  bool stop_at_find = false;
+  Stage2Limits limits{};
+
+  double checkpoint_seconds = 60;
+  /// Run the GPU's stage 2 on the CPU too, in place of libecm's. It is slower, and serves tests.
+  bool own_stage2 = false;
+};
+
+/// What some adjacent curves of one job gave.
+struct Harvest {
+  std::uint64_t first = 0;
+  std::size_t count = 0;
+  std::array<double, 2> seconds{};  ///< their share of the batch's time in each stage
+  bool cut_short = false;           ///< stage 2 was interrupted
+  std::vector<Find> finds;
+};
+
+struct Job;
+
+/// Hears of one job, from one thread at a time. Those of different jobs are called at once.
+class JobListener {
+ public:
+  virtual ~JobListener() = default;
+  /// The job has its curves, and may have finds: twos, and those of an earlier run.
+  virtual void on_start(const Job& /*job*/) {}
+  virtual void on_harvest(const Job& /*job*/, const Harvest& /*harvest*/) {}
+  /// It is finished or, if the run was stopped, as far as it will get.
+  virtual void on_end(const Job& /*job*/) {}
+  /// It cannot run as asked. No other call follows, and the other jobs go on unless this throws.
+  virtual void on_refusal(std::string_view cause) { throw Refused("{}", cause); }
+};
+
+/// The curves on one number. The caller gives the first group of members, and a Runner the rest.
+struct Job {
+  Integer n;
+  std::vector<Residue> saved{};  ///< curves to resume, in place of new ones
+  std::uint64_t saved_b1 = 0;    ///< how far their stage 1 has come
+  JobListener* listener = nullptr;
+
+  std::uint64_t index = 0;  ///< among all jobs of the run
+  std::uint64_t luck = 0;   ///< a random number, drawn even if a state makes it needless
+  bool on_gpu = false;
+  Bounds bounds{};
+  Stage2Extent extent{};
+  CurveName first_curve{};
+  std::uint64_t curves = 0;
+  double seconds_expected = 0;  ///< for all of its curves
+
+  std::uint64_t curves_done = 0;
+  Split split{};
+  /// The stage in which a curve found all of the cofactor at once, or 0.
+  int whole_in_stage = 0;
+  bool finished = false;
+
+  CurveName curve(std::uint64_t at) const {
+    if (!saved.empty()) return saved[at].curve;
+    return {first_curve.param, first_curve.sigma + static_cast<long>(at)};
+  }
+};
+
+/// Adjacent curves of one job.
+struct Group {
+  Job* job = nullptr;
+  Integer n;  ///< the job's cofactor when the batch began
+  std::uint64_t first = 0;
+  std::size_t count = 0;
+};
+
+/// Curves that run together. Their jobs differ, and have the same bounds.
+using Batch = std::vector<Group>;
+
+}  // namespace limbsmith::ecm

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "ecm/effort.hpp"
+#include "ecm/job.hpp"
+#include "gpu/processors.hpp"
+
+namespace limbsmith::ecm {
+
+/// Turns a plan into each job's back end, bounds and curves, and each batch's place and size.
+class Planner {
+ public:
+  /// Throws Error if the plan is out of range.
+  Planner(const Plan& plan, Processors& processors, Random& random);
+
+  const Plan& plan() const { return plan_; }
+
+  /// Gives a new job its index, and settles what needs no curve.
+  void admit(Job& job);
+
+  /// Jobs with equal keys can be assigned together.
+  static std::pair<int, std::uint64_t> kinship(const Job& job);
+
+  /// Jobs that a state has restored keep their bounds and curves.
+  /// Throws Refused if the GPU is required and no image fits.
+  void assign(std::span<Job* const> kin);
+
+  // These two speak of a batch that begins with `job`, and whose widest modulus is `n`.
+  // A mixed one has several numbers.
+
+  static bool can_mix(const Job& job, const Integer& n);
+  std::size_t batch_size(const Job& job, const Integer& n, bool mixed);
+
+  Placement place(const Batch& batch);
+
+ private:
+  struct Share {
+    Bounds bounds;
+    std::uint64_t curves = 0;  // of each job
+    double seconds = 0;        // for all
+  };
+
+  Share share_at(const Pace& pace, std::span<Job* const> kin, bool mixed) const;
+  /// Returns whether they run on the GPU.
+  bool choose_back_end(std::span<Job* const> kin, bool mixed);
+  /// The curves that a launch for them has, or infinity if they fill the card.
+  double launch_size(std::span<Job* const> kin, bool mixed) const;
+  /// Before the GPU has started, that of a large card.
+  Pace gpu_pace(const Integer& n, bool mixed, double launch_size);
+  const gpu::Image* image_for(const Integer& n, bool mixed, double launch_size) const;
+  std::size_t curves_that_fill(const gpu::Image* image);
+  Stage2Extent extent_of(const Job& job, std::size_t jobs);
+  CurveName choose_first_curve(const Job& job) const;
+
+  Plan plan_;
+  Processors& processors_;
+  Random& random_;
+  gpu::Device* device_ = nullptr;
+  std::uint64_t jobs_admitted_ = 0;
+  std::map<const gpu::Image*, std::size_t> full_batches_;
+  // By the bounds, the limbs of n, and the processes.
+  std::map<std::tuple<Bounds, long, int>, Stage2Extent> library_extents_;
+};
+
+}  // namespace limbsmith::ecm

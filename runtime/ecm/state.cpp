@@ -1,0 +1,187 @@
+#include "ecm/state.hpp"
+
+#include <cstring>
+#include <iterator>
+#include <sstream>
+
+#include "support/error.hpp"
+
+namespace limbsmith::ecm {
+namespace {
+
+constexpr std::int32_t kApplicationId = 0x4C534543;  // "LSEC"
+constexpr int kFormatVersion = 1;
+constexpr std::string_view kSchema = R"(
+  CREATE TABLE records (kind TEXT, item INTEGER, content BLOB, checksum INTEGER,
+                        PRIMARY KEY (kind, item));
+)";
+
+// The kinds of record. All but a cell's are decimal numbers between spaces.
+constexpr std::string_view kJobRecord = "number";
+constexpr std::string_view kBatchRecord = "batch";
+constexpr std::string_view kCellRecord = "cell";
+constexpr std::string_view kSaveRecord = "save";
+
+/// The bytes as a little-endian number, plus their count, modulo a prime.
+std::int64_t checksum_of_bytes(std::string_view bytes) {
+  constexpr long kPrime = (1L << 59) - 55;
+  const auto size = static_cast<long>(bytes.size());
+  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+  return (NTL::ZZFromBytes(data, size) + size) % kPrime;
+}
+
+template <class... Values>
+void write_numbers(std::string& text, const Values&... values) {
+  (fmt::format_to(std::back_inserter(text), "{} ", values), ...);
+}
+
+class RecordReader {
+ public:
+  RecordReader(const std::string& text, const Database& database)
+      : text_(text), database_(database) {}
+
+  template <class... Values>
+  void read(Values&... values) {
+    if (!(text_ >> ... >> values)) database_.refuse_as_damaged("a record is cut short");
+  }
+
+  bool has_more() { return !(text_ >> std::ws).eof(); }
+
+ private:
+  std::istringstream text_;
+  const Database& database_;
+};
+
+std::int64_t checksum_of_input(const Job& job) {
+  std::string text;
+  write_numbers(text, job.n, job.saved_b1);
+  for (const auto& [curve, x, z] : job.saved) {
+    write_numbers(text, curve.param, curve.sigma, x, z);
+    text = fmt::format("{} ", checksum_of_bytes(text));
+  }
+  return checksum_of_bytes(text);
+}
+
+std::string record_of(const Job& job) {
+  std::string text;
+  write_numbers(text, checksum_of_input(job), job.bounds.b1, int{job.bounds.b2.has_value()},
+                job.extent.b2, job.first_curve.param, job.first_curve.sigma, job.curves,
+                job.curves_done, job.whole_in_stage, int{job.finished});
+  for (const Find& find : job.split.finds) {
+    if (find.curve) write_numbers(text, find.factor, find.stage, *find.curve);
+  }
+  return text;
+}
+
+std::string record_of(const RunningBatch& running) {
+  const auto [b1_done, bits_done, b2_done] = running.snapshot.position;
+  std::string text;
+  write_numbers(text, b1_done, bits_done, b2_done, running.snapshot.cells.front().width);
+  for (const Group& group : running.batch) {
+    write_numbers(text, group.job->index, group.n, group.first, group.count);
+  }
+  return text;
+}
+
+}  // namespace
+
+State::State(const std::filesystem::path& path, std::string_view run)
+    : path_(path),
+      database_(path, {"limbsmith-ecm", kApplicationId, kFormatVersion, kSchema, run}) {}
+
+void State::restore(Job& job) {
+  const auto text = get(kJobRecord, job.index);
+  if (!text) return;
+  RecordReader record(*text, database_);
+  std::int64_t input = 0;
+  bool has_b2 = false;
+  record.read(input, job.bounds.b1, has_b2, job.extent.b2, job.first_curve.param,
+              job.first_curve.sigma, job.curves, job.curves_done, job.whole_in_stage, job.finished);
+  if (input != checksum_of_input(job)) {
+    throw Error("{} belongs to another job (number {} of its input was different)", path_.string(),
+                job.index + 1);
+  }
+  job.bounds.b2 = has_b2 ? std::optional(job.extent.b2) : std::nullopt;
+  while (record.has_more()) {
+    Find& find = job.split.finds.emplace_back();
+    std::uint64_t curve = 0;
+    record.read(find.factor, find.stage, curve);
+    if (curve >= job.curves || !NTL::divide(job.split.cofactor, job.split.cofactor, find.factor)) {
+      database_.refuse_as_damaged("one of its factors does not divide its number");
+    }
+    find.curve = curve;
+    find.name = job.curve(curve);
+  }
+}
+
+std::optional<RunningBatch> State::running_batch(std::span<Job> jobs) {
+  const auto text = get(kBatchRecord, 0);
+  if (!text) return std::nullopt;
+  RecordReader record(*text, database_);
+  RunningBatch running;
+  Position& position = running.snapshot.position;
+  std::size_t width = 0;
+  std::size_t curves = 0;
+  record.read(position.b1_done, position.bits_done, position.b2_done, width);
+  while (record.has_more()) {
+    Group& group = running.batch.emplace_back();
+    std::uint64_t index = 0;
+    record.read(index, group.n, group.first, group.count);
+    if (index < jobs.front().index || index > jobs.back().index) return std::nullopt;
+    group.job = &jobs[index - jobs.front().index];
+    curves += group.count;
+  }
+  for (Cell cell = 0; cell < kLastingCells; ++cell) {
+    const std::string bytes = get(kCellRecord, cell).value_or("");
+    Column column{width, std::vector<std::uint32_t>(width * curves)};
+    if (bytes.size() != std::span(column.words).size_bytes()) {
+      database_.refuse_as_damaged("its running batch is not whole");
+    }
+    std::memcpy(column.words.data(), bytes.data(), bytes.size());
+    running.snapshot.cells.push_back(std::move(column));
+  }
+  return running;
+}
+
+void State::checkpoint(std::span<const Job* const> jobs, const std::optional<RunningBatch>& running,
+                       std::optional<std::uint64_t> save_size) {
+  database_.transaction([&] {
+    for (const Job* job : jobs) put(kJobRecord, job->index, record_of(*job));
+    if (save_size) record_save_size(*save_size);
+    database_.run("DELETE FROM records WHERE kind IN (?, ?)", {kBatchRecord, kCellRecord});
+    if (!running) return;
+    put(kBatchRecord, 0, record_of(*running));
+    for (Cell cell = 0; cell < kLastingCells; ++cell) {
+      const std::span words(running->snapshot.cells[cell].words);
+      put(kCellRecord, cell, {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+    }
+  });
+}
+
+std::optional<std::uint64_t> State::save_size() {
+  const auto text = get(kSaveRecord, 0);
+  if (!text) return std::nullopt;
+  std::uint64_t size = 0;
+  RecordReader(*text, database_).read(size);
+  return size;
+}
+
+void State::record_save_size(std::uint64_t size) { put(kSaveRecord, 0, std::to_string(size)); }
+
+void State::put(std::string_view kind, std::uint64_t item, std::string_view content) {
+  database_.run("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)",
+                {kind, static_cast<std::int64_t>(item), std::as_bytes(std::span(content)),
+                 checksum_of_bytes(content)});
+}
+
+std::optional<std::string> State::get(std::string_view kind, std::uint64_t item) {
+  std::optional<std::string> content;
+  database_.run("SELECT content, checksum FROM records WHERE kind = ? AND item = ?",
+                {kind, static_cast<std::int64_t>(item)}, [&](const Database::Row& row) {
+                  if (checksum_of_bytes(content.emplace(row.text(0))) == row.integer(1)) return;
+                  database_.refuse_as_damaged(fmt::format("a {} record fails its checksum", kind));
+                });
+  return content;
+}
+
+}  // namespace limbsmith::ecm

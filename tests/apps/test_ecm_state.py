@@ -1,0 +1,119 @@
+"""limbsmith-ecm's checkpoints."""
+
+import signal
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from ecm_support import saved
+
+FIXTURE = Path(__file__).parents[1] / "vectors/ecm_state_1.sql"
+NUMBERS = "10007*(2^61-1)\n2^107-1\n2^89-1\n"
+
+
+def start(ecm, *arguments, stdin):
+    process = ecm.start(*arguments)
+    process.stdin.write(stdin)
+    process.stdin.close()
+    return process
+
+
+def children_of(process):
+    return Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except OSError:
+        return False
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_the_same_command_ends_as_an_unbroken_run(ecm, device, tmp_path, stop):
+    options = ["--device", device, "--seed", 5, "-gpucurves", 20, "-c", 200, "--json", 4000, 9000]
+    unbroken = ecm("-save", tmp_path / "expected", *options, stdin=NUMBERS)
+    path = tmp_path / "save"
+    command = ["--state", tmp_path / "state", "-save", path, *options]
+    with start(ecm, *command, stdin=NUMBERS) as process:
+        while not path.exists() or not path.stat().st_size:
+            assert process.poll() is None
+            time.sleep(0.001)
+        process.send_signal(stop)
+    for _ in range(2):  # the second time there is nothing left to do
+        again = ecm(*command, stdin=NUMBERS)
+        assert (again.returncode, again.stdout) == (unbroken.returncode, unbroken.stdout)
+        assert saved(path) == saved(tmp_path / "expected")
+
+
+def test_a_signal_keeps_the_residues_whose_stage_2_it_cuts_short(ecm, tmp_path):
+    path = tmp_path / "save"
+    with start(ecm, "--device", "cpu", "-save", path, 100, "1e13", stdin="2^521-1") as process:
+        next(line for line in process.stdout if line.startswith("Using"))
+        while not children_of(process):
+            time.sleep(0.01)
+        process.terminate()
+        assert "Step 2 took" not in process.stdout.read()
+    assert (process.returncode, len(saved(path))) == (143, 1)
+
+
+def test_no_child_outlives_a_killed_run(ecm):
+    with start(ecm, "--device", "cpu", "-maxmem", 99, 100, "1e13", stdin="2^521-1") as process:
+        next(line for line in process.stdout if line.startswith("Using"))
+        while not (children := children_of(process)):
+            time.sleep(0.01)
+        process.kill()
+    deadline = time.monotonic() + 30
+    while is_running(children[0]):
+        assert time.monotonic() < deadline
+
+
+def test_a_huge_b1_starts_in_little_memory(ecm, tmp_path):
+    options = ["--device", "cpu", "--state", tmp_path / "state", "1e10", 0]
+    with start(ecm, *options, stdin="2^61-1") as process:
+        next(line for line in process.stdout if line.startswith("Using B1=10000000000"))
+        time.sleep(2)
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        process.terminate()
+        process.wait()
+    assert int(status.split("VmHWM:")[1].split()[0]) < 200_000
+    assert process.returncode == 143
+
+
+def test_a_foreign_or_damaged_state_is_refused(ecm, tmp_path):
+    state, path = tmp_path / "state", tmp_path / "save"
+    command = ["--state", state, "-save", path, 100]
+    assert ecm(*command, stdin="2^89-1").returncode == 0
+
+    def refusal(*arguments, stdin="2^89-1"):
+        result = ecm(*arguments, stdin=stdin)
+        assert (result.returncode, result.stdout) == (1, "")
+        return result.stderr
+
+    assert "belongs to another job (param 3, B1 100," in refusal(*command[:-1], 200)
+    assert "number 1 of its input was different" in refusal(*command, stdin="2^107-1")
+    assert "already exists" in refusal("--state", tmp_path / "new", "-save", path, 100)
+    assert "not a state file" in refusal("--state", path, 100)
+    path.write_text("")
+    assert "has lost lines" in refusal(*command)
+    with closing(sqlite3.connect(state)) as database, database:
+        database.execute("UPDATE records SET content = '0'")
+    assert "is damaged" in refusal(*command)
+
+
+def test_format_1_still_opens(ecm, device, tmp_path):
+    """It was made by a signal in the midst of the second number's stage 1."""
+    with closing(sqlite3.connect(tmp_path / "state")) as database:
+        database.executescript(FIXTURE.read_text())
+    numbers = "10007*(2^61-1)\n2^89-1\n"
+    options = ["--device", device, "-gpucurves", 2, "-c", 2, "-sigma", "3:7", "-q", "3e5", 0]
+    resumed = ecm(
+        "--state", tmp_path / "state", "-save", tmp_path / "save", *options, stdin=numbers
+    )
+    assert "going on with the batch" in resumed.stderr
+    unbroken = ecm("-save", tmp_path / "expected", *options, stdin=numbers)
+    assert resumed.stdout == unbroken.stdout == f"10007 {2**61 - 1}\n{2**89 - 1}\n"
+    assert saved(tmp_path / "save") == saved(tmp_path / "expected") != []

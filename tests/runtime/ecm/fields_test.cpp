@@ -1,0 +1,77 @@
+// ECM's kernels over every built field, on the GPU, against the CPU's.
+
+#include "ecm/assembler.hpp"
+#include "ecm/backend.hpp"
+#include "ecm/scalar.hpp"
+#include "ecm/stage2_program.hpp"
+#include "harness.hpp"
+
+namespace limbsmith::test {
+namespace {
+
+using namespace ecm;
+
+constexpr std::uint32_t kCurvesOfALineup = 37;  // no whole number of warps
+
+void expect_the_cpus_values(Placement where, const Lineup& lineup, Random& random) {
+  SCOPED_TRACE(fmt::format("{} words, {}", where.image->field.words, where.image->field.name()));
+  const Stage2Layout layout = Stage2Layout::choose(20, 500, 60);
+  const std::array backends{make_gpu_backend(where, 2), make_cpu_backend(2)};
+  const auto& [got, expected] = backends;
+  const Scalar scalar(random_odd(100, random));
+  for (const auto& backend : backends) {
+    backend->load(lineup, layout.cells());
+    backend->climb({scalar.words.data(), scalar.bits, 45, true});
+    backend->climb({scalar.words.data(), 45, 0, false});
+  }
+  std::vector<Integer> xs;
+  std::vector<Integer> zs;
+  for (std::size_t i = 0; i < lineup.size(); ++i) {
+    xs.push_back(got->value(kLowX, i));
+    zs.push_back(got->value(kLowZ, i));
+    const Integer cross = xs[i] * expected->value(kLowZ, i) - expected->value(kLowX, i) * zs[i];
+    ASSERT_TRUE(zs[i] != 0 && NTL::divide(cross, lineup.modulus(i))) << "the ladder of curve " << i;
+  }
+
+  const Stage2Program program(layout);
+  const Stage2Block block = program.block(20, 500);
+  for (const auto& backend : backends) {
+    for (const Cell cell : {kLowX, kConstant}) backend->write(cell, [&](auto i) { return xs[i]; });
+    for (const Cell cell : {kLowZ, kProduct}) backend->write(cell, [&](auto i) { return zs[i]; });
+    backend->compute(general_climb({scalar.words.data(), scalar.bits, 90, true}));
+    backend->compute(program.prologue());
+    backend->compute(block.products);
+    backend->accumulate(block.pairs);
+  }
+  for (std::size_t i = 0; i < lineup.size(); ++i) {
+    const Integer product = expected->value(kProduct, i);
+    ASSERT_TRUE(product != 0 && got->value(kProduct, i) == product) << "stage 2 of curve " << i;
+  }
+}
+
+TEST(GpuEcm, EveryFieldGivesTheCpusValues) {
+  Random random(1);
+  for (const Placement& where : every_field(kOneNumberImage)) {
+    const long bits = long{kWordBits} * where.image->field.words - 2;
+    for (const Integer& n : {NTL::power2_ZZ(bits) - 189, random_odd(bits / 2 + 14, random)}) {
+      Lineup lineup;
+      lineup.add(n, -kCurvesOfALineup, kCurvesOfALineup);
+      expect_the_cpus_values(where, lineup, random);
+    }
+  }
+}
+
+TEST(GpuEcm, EveryFieldWithAModulusForEachCurveGivesTheCpusValues) {
+  if (!gpu::has_image(kManyNumbersImage, 1)) GTEST_SKIP() << "no such field is built";
+  Random random(1);
+  for (const Placement& where : every_field(kManyNumbersImage)) {
+    const long bits = long{kWordBits} * where.image->field.words - 2;
+    Lineup lineup;
+    lineup.add(NTL::power2_ZZ(bits) - 189, 5, 3);
+    while (lineup.size() < kCurvesOfALineup) lineup.add(random_prime(bits / 2 + 14, random), 7, 2);
+    expect_the_cpus_values(where, lineup, random);
+  }
+}
+
+}  // namespace
+}  // namespace limbsmith::test

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ecm/runner.hpp"
+#include "ecm/save_line.hpp"
+#include "harness.hpp"
+
+namespace limbsmith::test {
+
+/// A folder that goes with its contents.
+class Scratch {
+ public:
+  Scratch();
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Runs a plan to its end, and reads back the residues that it saved.
+struct Trial {
+  /// With a `folder`, the run keeps a state there, and goes on from an earlier one's.
+  Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, Processors& where = processors(),
+        const Scratch* folder = nullptr);
+  Trial(const Integer& n, const ecm::Plan& plan, Processors& where = processors())
+      : Trial(std::vector<ecm::Job>{{n}}, plan, where) {}
+
+  const ecm::Split& split() const { return jobs.front().split; }
+  /// A job that resumes all of the residues.
+  ecm::Job sequel() const;
+  /// Each residue's N, sigma and X.
+  std::vector<std::string> residues() const;
+
+  std::vector<ecm::Job> jobs;
+  std::vector<ecm::SaveLine> lines;
+};
+
+/// Whether the back end under test has a kernel for n.
+bool fits(const Integer& n);
+
+/// The one curve of a row of vectors, with stage 1 alone.
+ecm::Plan one_curve(const Row& row);
+
+/// One thread, whatever the back end under test.
+Processors& one_cpu();
+
+}  // namespace limbsmith::test
