@@ -10,6 +10,12 @@ if fmt.version().version_compare('<10')
   add_project_arguments('-Wno-array-bounds', '-Wno-stringop-overflow', language: 'cpp')
 endif
 
+# Each folder's C++ sources are compiled as one unit.
+unit = files('runtime/unit.cpp.in')
+include_line = '#include "@0@"\n'
+add_project_arguments(meson.get_compiler('cpp').get_supported_arguments('-Wno-subobject-linkage'),
+                      language: 'cpp')
+
 subdir('generator')
 subdir('templates')
 subdir('runtime')

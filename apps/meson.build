@@ -1,8 +1,7 @@
 json = dependency('nlohmann_json', include_type: 'system')
 quick_to_compile = ['optimization=1']  # the work is done in the runtime
 
-# Everything but the mains is in one library, so that one precompiled header serves it all.
-app_parts = static_library('app_parts',
+part_paths = [
   'bench/bench_app.cpp',
   'common/command_line.cpp',
   'common/console.cpp',
@@ -19,6 +18,20 @@ app_parts = static_library('app_parts',
   'ecm/report.cpp',
   'ecm/summary.cpp',
   'ecm/transcript.cpp',
+]
+units = {}
+foreach path : part_paths
+  folder = path.split('/')[0]
+  units += {folder: units.get(folder, '') + include_line.format(meson.current_source_dir() / path)}
+endforeach
+part_sources = []
+foreach folder, includes : units
+  part_sources += configure_file(input: unit, output: folder + '_unit.cpp',
+                                 configuration: {'INCLUDES': includes})
+endforeach
+
+# Everything but the mains is in one library, so that one precompiled header serves it all.
+app_parts = static_library('app_parts', part_sources,
   dependencies: [runtime, json, dependency('CLI11', include_type: 'system')],
   cpp_args: '-DLIMBSMITH_VERSION="@0@"'.format(meson.project_version()),
   cpp_pch: 'pch/app_libraries.hpp',

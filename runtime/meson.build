@@ -12,7 +12,7 @@ private_dependencies = [
   dependency('sqlite3'),
 ]
 
-runtime_sources = files(
+runtime_paths = [
   'bench/benchmark.cpp',
   'bench/field_operations.cpp',
   'bench/walks.cpp',
@@ -93,7 +93,17 @@ runtime_sources = files(
   'support/output_file.cpp',
   'support/parallel.cpp',
   'support/quantities.cpp',
-)
+]
+units = {}
+foreach path : runtime_paths
+  folder = path.split('/')[0]
+  units += {folder: units.get(folder, '') + include_line.format(meson.current_source_dir() / path)}
+endforeach
+runtime_sources = []
+foreach folder, includes : units
+  runtime_sources += configure_file(input: unit, output: folder + '_unit.cpp',
+                                    configuration: {'INCLUDES': includes})
+endforeach
 
 if has_cuda
   # nvcc knows where its headers and libraries are, even behind a link or a wrapper script.

@@ -3,7 +3,7 @@ if not gtest.found()
   subdir_done()
 endif
 
-test_sources = files(
+test_paths = [
   'runtime/cryptonight/cryptonight_test.cpp',
   'runtime/dlog/solver_test.cpp',
   'runtime/dlog/walks_test.cpp',
@@ -19,7 +19,17 @@ test_sources = files(
   'runtime/input/expression_test.cpp',
   'runtime/input/reader_test.cpp',
   'runtime/numbers/numbers_test.cpp',
-)
+]
+units = {}
+foreach path : test_paths
+  folder = path.split('/')[1].underscorify()
+  units += {folder: units.get(folder, '') + include_line.format(meson.current_source_dir() / path)}
+endforeach
+test_sources = []
+foreach folder, includes : units
+  test_sources += configure_file(input: unit, output: folder + '_unit.cpp',
+                                 configuration: {'INCLUDES': includes})
+endforeach
 
 runtime_tests = executable('runtime_tests', test_sources,
   dependencies: [runtime, gtest, json],
@@ -37,7 +47,7 @@ sanitizer = find_program('compute-sanitizer', '/usr/local/cuda/bin/compute-sanit
 foreach tool : sanitizer.found() ? ['memcheck', 'racecheck'] : []
   add_test_setup(tool,
     exe_wrapper: [sanitizer, '--tool', tool, '--error-exitcode=1'],
-    env: {'GTEST_FILTER': 'GpuRoutines*:GpuLadders*:GpuWalk*'},
+    env: {'GTEST_FILTER': 'GpuRoutines*:GpuEcm*:GpuWalk*'},
     timeout_multiplier: 10,
   )
 endforeach
