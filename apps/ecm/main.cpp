@@ -63,6 +63,9 @@ class EcmApp {
 
   void run_curves() {
     ecm::Runner runner(options_.plan, processors_, random_);
+    std::vector<Order> orders = feed_->take(runner.appetite());
+    if (orders.empty()) return console_.note("the input has nothing to work on");
+
     std::optional<ecm::State> state;
     if (options_.state) state.emplace(*options_.state, options_.describe_run());
     std::optional<ecm::SaveFile> save;
@@ -71,8 +74,6 @@ class EcmApp {
     }
     const ecm::Files files{save ? &*save : nullptr, state ? &*state : nullptr};
 
-    std::vector<Order> orders = feed_->take(runner.appetite());
-    if (orders.empty()) return console_.note("the input has nothing to work on");
     if (options_.has_transcript()) results_ = Transcript::banner();
     for (; !orders.empty(); orders = feed_->take(runner.appetite())) {
       run_orders(orders, runner, files);

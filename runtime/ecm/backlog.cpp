@@ -10,9 +10,10 @@ Backlog::Backlog(std::span<Job> jobs, const Batch& running, Planner& planner) : 
   for (Job& job : jobs) {
     if (job.finished) continue;
     const std::uint64_t next = dealt.contains(&job) ? dealt.at(&job) : job.curves_done;
-    Queue& queue = queues_[{Planner::kinship(job).first, job.on_gpu, job.bounds}];
+    // By the number itself, or a run that goes on after a find would make other batches.
+    Queue& queue = queues_[{kernel_words(job.n), job.on_gpu, job.bounds}];
     queue.jobs.push_back({&job, next});
-    if (job.split.cofactor > queue.widest) queue.widest = job.split.cofactor;
+    if (job.n > queue.widest) queue.widest = job.n;
   }
 }
 

@@ -49,17 +49,6 @@ int lazy_words(const Integer& n) { return gpu::words_needed(n, gpu::Form::kLazy)
 
 std::string_view image_name(bool mixed) { return mixed ? kManyNumbersImage : kOneNumberImage; }
 
-/// The width of the narrowest kernel that takes n or, without one, what n needs.
-int kernel_words(const Integer& n) {
-  static const std::set<int> widths = [] {
-    std::set<int> all;
-    for (const gpu::Image& image : gpu::embedded_images()) all.insert(image.field.words);
-    return all;
-  }();
-  const auto fitting = widths.lower_bound(lazy_words(n));
-  return fitting != widths.end() ? *fitting : lazy_words(n);
-}
-
 bool has_mixed_kernel(const Integer& n) { return gpu::has_image(kManyNumbersImage, lazy_words(n)); }
 
 std::uint64_t curves_of(const Job& job, std::uint64_t if_new) {
@@ -73,6 +62,16 @@ const Integer& widest_of(std::span<Job* const> jobs) {
 }
 
 }  // namespace
+
+int kernel_words(const Integer& n) {
+  static const std::set<int> widths = [] {
+    std::set<int> all;
+    for (const gpu::Image& image : gpu::embedded_images()) all.insert(image.purpose.width);
+    return all;
+  }();
+  const auto fitting = widths.lower_bound(lazy_words(n));
+  return fitting != widths.end() ? *fitting : lazy_words(n);
+}
 
 Planner::Planner(const Plan& plan, Processors& processors, Random& random)
     : plan_(validated(plan)), processors_(processors), random_(random) {}

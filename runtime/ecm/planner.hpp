@@ -12,6 +12,9 @@
 
 namespace limbsmith::ecm {
 
+/// The width of the narrowest kernel that takes n or, without one, what n needs.
+int kernel_words(const Integer& n);
+
 /// Turns a plan into each job's back end, bounds and curves, and each batch's place and size.
 class Planner {
  public:

@@ -7,6 +7,7 @@
 
 #include "ecm/backlog.hpp"
 #include "ecm/harvest.hpp"
+#include "support/error.hpp"
 #include "support/finally.hpp"
 #include "support/stopwatch.hpp"
 
@@ -131,6 +132,11 @@ class Runner::Shift {
       return std::nullopt;
     } catch (const Interrupted&) {
       keep();
+      throw;
+    } catch (const WrongResult&) {
+      throw;
+    } catch (const Error&) {
+      if (run.stage1_done()) keep();  // stage 2 may just have run out of memory
       throw;
     }
     return run.yield();

@@ -1,9 +1,12 @@
 """limbsmith-ecm's checkpoints."""
 
+import os
+import random
 import signal
 import sqlite3
 import time
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -117,3 +120,29 @@ def test_format_1_still_opens(ecm, device, tmp_path):
     unbroken = ecm("-save", tmp_path / "expected", *options, stdin=numbers)
     assert resumed.stdout == unbroken.stdout == f"10007 {2**61 - 1}\n{2**89 - 1}\n"
     assert saved(tmp_path / "save") == saved(tmp_path / "expected") != []
+
+
+def test_a_stage_2_that_dies_loses_no_find_of_stage_1(ecm, tmp_path):
+    path = tmp_path / "save"
+    command = ["--device", "cpu", "-save", path, "-sigma", "3:101", "1e4", "1e13"]
+    with start(ecm, *command, stdin="1000003*(2^127-1)*(2^89-1)") as process:
+        while not (children := children_of(process)):
+            time.sleep(0.01)
+        os.kill(int(children[0]), signal.SIGKILL)
+        assert "Factor found in step 1: 1000003" in process.stdout.read()
+    assert (process.returncode, len(saved(path))) == (1, 1)
+
+
+def test_numbers_that_have_shrunk_keep_their_batches_after_a_stop(ecm, tmp_path):
+    def prime(bits):
+        return next(n for n in count(rng.getrandbits(bits) | 1, 2) if pow(2, n - 1, n) == 1)
+
+    rng = random.Random(1)
+    numbers = "".join(f"{prime(36)}*{prime(44)}*{prime(50 + i % 4 * 60)}\n" for i in range(40))
+    options = ["--device", "cpu", "--seed", 1, "-gpucurves", 9, "-c", 12, "--json", 2000]
+    unbroken = ecm("-save", tmp_path / "expected", *options, stdin=numbers)
+    command = ["--state", tmp_path / "state", "-save", tmp_path / "save", *options]
+    for _ in range(12):
+        ecm("--time-limit", 0.1, *command, stdin=numbers)
+    assert ecm(*command, stdin=numbers).stdout == unbroken.stdout
+    assert saved(tmp_path / "save") == saved(tmp_path / "expected")
