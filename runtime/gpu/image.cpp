@@ -40,7 +40,7 @@ const Image* fastest_image(std::span<const Image* const> images, double load) {
     const double each = std::max(purpose.busy_seconds, purpose.least_seconds / load);
     return std::pair(purpose.width, each);
   };
-  return *std::ranges::min_element(images, {}, cost);
+  return images.empty() ? nullptr : *std::ranges::min_element(images, {}, cost);
 }
 
 }  // namespace limbsmith::gpu

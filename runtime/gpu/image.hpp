@@ -60,7 +60,7 @@ std::vector<const Image*> usable_images(std::string_view name, int words, int ar
                                         std::span<const Image> images = embedded_images());
 
 /// Of those with the narrowest width, the one that steps a batch soonest if each multiprocessor has
-/// `load` of its values.
+/// `load` of its values. Null if there is none.
 const Image* fastest_image(std::span<const Image* const> images, double load);
 
 }  // namespace limbsmith::gpu

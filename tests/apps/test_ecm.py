@@ -306,6 +306,14 @@ def test_a_terminal_gets_a_progress_bar(ecm):
     assert re.search(rb"\[ +\] +0%  B1 = 100000  [\d.]+ k?curves/s", shown)
 
 
+@pytest.mark.parametrize("choice", ["auto", "cpu"])
+def test_a_number_wider_than_every_kernel_runs_on_the_cpu(ecm, widths, tmp_path, choice):
+    n = next(x for k in range(999) if is_rough(x := 2 ** (32 * widths[-1]) + 1 + 2 * k))
+    path = tmp_path / "save"
+    result = ecm("--device", choice, "-c", 2, "-sigma", "3:1000", "-save", path, 5, 0, stdin=hex(n))
+    assert (result.returncode, len(saved(path))) == (0, 2)
+
+
 @pytest.mark.gpu
 def test_numbers_at_the_edge_of_each_width(ecm, widths, tmp_path):
     numbers = [2 ** (32 * words + excess) - 1 for words in widths for excess in (-6, -2, -1, 1)]
