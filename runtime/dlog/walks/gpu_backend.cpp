@@ -55,13 +55,14 @@ class GpuBackend final : public Backend {
     if (labels.empty()) return;
     for (const Label& label : labels) used_slots_ = std::max(used_slots_, label.slot + 1);
     std::vector<Label> sorted(labels.begin(), labels.end());
-    const auto idle = std::ranges::partition(
-        sorted, [](const Label& each) { return each.search != Label::kIdle; });
+    const auto first_idle = std::partition(sorted.begin(), sorted.end(), [](const Label& each) {
+      return each.search != Label::kIdle;
+    });
     newcomers_.write(sorted);
     gpu::launch(device_, start_kernel_, field_.threads_for(labels.size()), field_.parameters(),
                 tables_.get(), points_.get(), labels_.get(), newcomers_.get(),
                 static_cast<std::uint32_t>(labels.size()),
-                static_cast<std::uint32_t>(labels.size() - idle.size()), count_bits(labels));
+                static_cast<std::uint32_t>(first_idle - sorted.begin()), count_bits(labels));
   }
 
   Harvest launch(int rounds) override {
