@@ -144,6 +144,7 @@ def chart(reports: Sequence[Report]) -> str:
         device=reports[0]["device"],
         series=series,
         bits=bits,
+        labelled=[size for size in bits if len(bits) < 8 or size.bit_count() == 1],
         ticks={10**d: f"{10 ** (d % 3)} {' kMGT'[d // 3]}" for d in decades},
         x=LogAxis(bits[0] / 1.1, bits[-1] * 1.1, 70, 560),
         y=LogAxis(10 ** decades[0], 10 ** decades[-1], 350, 50),
