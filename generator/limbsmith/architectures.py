@@ -11,6 +11,7 @@ from limbsmith.errors import Error
 OLDEST_ARCHITECTURE = 75
 NO_NEWEST = 999
 _WITHOUT_A_CARD = 90
+_CARDS_PRESENT = ("", "auto", "native")
 
 
 def _output(*command: str | Path) -> str:
@@ -36,6 +37,13 @@ def parse(name: str) -> int:
     return int(_digits(name))
 
 
+def newest_of(request: str) -> int:
+    """The last that `choose` would give, where there is no nvcc to ask."""
+    if request in _CARDS_PRESENT:
+        return max((c for c in _present() if c >= OLDEST_ARCHITECTURE), default=_WITHOUT_A_CARD)
+    return max(map(parse, request.split(",")))
+
+
 def limited(source: str, oldest: int, newest: int) -> str:
     """CUDA source that is empty for all other architectures."""
     return f"#if __CUDA_ARCH__ >= {oldest}0 && __CUDA_ARCH__ <= {newest}0\n{source}#endif\n"
@@ -45,7 +53,7 @@ def choose(request: str, nvcc: Path) -> list[int]:
     """Read a list such as "80,90". An empty one means the cards present, else 90."""
     codes = {int(code) for code in re.findall(r"sm_(\d+)", _output(nvcc, "--list-gpu-code"))}
     known = {str(code): code for code in sorted(codes) if code >= OLDEST_ARCHITECTURE}
-    if request in ("", "auto", "native"):
+    if request in _CARDS_PRESENT:
         return sorted(_present() & set(known.values())) or [_WITHOUT_A_CARD]
     names = [_digits(item) for item in request.split(",")]
     if not set(names) <= known.keys():

@@ -47,7 +47,7 @@ def _inspect(arguments: argparse.Namespace) -> None:
     folder = arguments.build_folder
     request = architectures.meson_request(folder) if folder else arguments.arch
     toolkit = Toolkit.find(request, arguments.nvcc)
-    architecture = toolkit.code if toolkit else architectures.parse(request or "90")
+    architecture = toolkit.code if toolkit else architectures.newest_of(request)
     fields = [choice.choose(words, architecture, arguments.strategy) for words in widths]
     for inspection in inspect_fields(fields, architecture, toolkit):
         print(

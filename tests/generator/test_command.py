@@ -208,3 +208,9 @@ def test_inspection_names_the_strategy_and_compares_the_candidates():
     text = limbsmith("inspect", "--words", 12, "--arch", 75, PATH="").stdout
     assert re.search(r"^cios \* +12 +288 ", text, re.MULTILINE)
     assert "tensor" not in text
+
+
+@pytest.mark.parametrize("request_", ["75,90", "native", "auto"])
+def test_inspection_without_nvcc_takes_every_form_of_architecture(request_):
+    result = limbsmith("inspect", "--words", 8, "--arch", request_, "--json", PATH="")
+    assert json.loads(result.stdout)["strategy"] == "tensor"
