@@ -24,8 +24,14 @@ def start(ecm, *arguments, stdin):
     return process
 
 
-def children_of(process):
-    return Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+def stage_2_child(process):
+    """A child before the line with the bounds only asks libecm for them, and is soon gone."""
+    next(line for line in process.stdout if line.startswith("Using"))
+    listing = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    while not (children := listing.read_text().split()):
+        assert process.poll() is None
+        time.sleep(0.01)
+    return int(children[0])
 
 
 def is_running(pid):
@@ -55,9 +61,7 @@ def test_the_same_command_ends_as_an_unbroken_run(ecm, device, tmp_path, stop):
 def test_a_signal_keeps_the_residues_whose_stage_2_it_cuts_short(ecm, tmp_path):
     path = tmp_path / "save"
     with start(ecm, "--device", "cpu", "-save", path, 100, "1e13", stdin="2^521-1") as process:
-        next(line for line in process.stdout if line.startswith("Using"))
-        while not children_of(process):
-            time.sleep(0.01)
+        stage_2_child(process)
         process.terminate()
         assert "Step 2 took" not in process.stdout.read()
     assert (process.returncode, len(saved(path))) == (143, 1)
@@ -65,12 +69,10 @@ def test_a_signal_keeps_the_residues_whose_stage_2_it_cuts_short(ecm, tmp_path):
 
 def test_no_child_outlives_a_killed_run(ecm):
     with start(ecm, "--device", "cpu", "-maxmem", 99, 100, "1e13", stdin="2^521-1") as process:
-        next(line for line in process.stdout if line.startswith("Using"))
-        while not (children := children_of(process)):
-            time.sleep(0.01)
+        child = stage_2_child(process)
         process.kill()
     deadline = time.monotonic() + 30
-    while is_running(children[0]):
+    while is_running(child):
         assert time.monotonic() < deadline
 
 
@@ -126,9 +128,7 @@ def test_a_stage_2_that_dies_loses_no_find_of_stage_1(ecm, tmp_path):
     path = tmp_path / "save"
     command = ["--device", "cpu", "-save", path, "-sigma", "3:101", "1e4", "1e13"]
     with start(ecm, *command, stdin="1000003*(2^127-1)*(2^89-1)") as process:
-        while not (children := children_of(process)):
-            time.sleep(0.01)
-        os.kill(int(children[0]), signal.SIGKILL)
+        os.kill(stage_2_child(process), signal.SIGKILL)
         assert "Factor found in step 1: 1000003" in process.stdout.read()
     assert (process.returncode, len(saved(path))) == (1, 1)
 
