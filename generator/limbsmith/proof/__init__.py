@@ -1,0 +1,1 @@
+"""Proves emitted routines right for all inputs, from their text alone."""

@@ -1,0 +1,71 @@
+"""Narrows the ranges of carries and words, by bounding what they rewrite to."""
+
+from math import prod
+
+from limbsmith.proof.facts import WORD, Facts, Interval
+from limbsmith.proof.polynomial import Polynomial, Variable, unknown
+from limbsmith.proof.rewriting import is_multiple_of_word, stages, unwound, variants
+
+
+def _most(facts: Facts, value: Polynomial) -> int:
+    """Bounds each term by a line in the modulus n, so that terms in n can offset each other."""
+    n, slope, offset = facts.modulus, 0, 0
+    for monomial, coefficient in value.terms.items():
+        rising = coefficient > 0
+        tied = next((v for v in monomial if v == n or (rising and v in facts.below)), None)
+        others = list(monomial)
+        if tied is not None:
+            others.remove(tied)
+        weight = coefficient * prod(facts.ranges[v][rising] for v in others)
+        if tied is None:
+            offset += weight
+        elif tied == n:
+            slope += weight
+        else:
+            slope, offset = slope + weight * facts.below[tied], offset - weight
+    return offset if n is None else offset + max(slope * end for end in facts.ranges[n])
+
+
+def bounds(facts: Facts, scaled: Polynomial) -> Interval:
+    """Of the integer that is scaled / facts.scale."""
+    forms = variants(facts, scaled)
+    least = -min(_most(facts, form * -1) // facts.scale for form in forms)
+    return Interval(least, min(_most(facts, form) // facts.scale for form in forms))
+
+
+def tighten(facts: Facts, variable: Variable) -> None:
+    """Looks ever further back, until the variable has one value or the inputs are reached."""
+    for stage in stages(facts, unknown(variable) * facts.scale):
+        facts.narrow(variable, bounds(facts, stage))
+        if facts.choices(variable) == 1:
+            return
+
+
+def unread(facts: Facts) -> set[Variable]:
+    """The variables that no later equation takes up."""
+    wholes = (split.whole for variable, split in facts.splits.items() if variable == split.low)
+    return facts.splits.keys() - {v for whole in wholes for factors in whole.terms for v in factors}
+
+
+def settle(facts: Facts, first: Variable) -> None:
+    """Finds, where it can, the values of the carries and words dropped from `first` on."""
+    for variable in sorted(v for v in unread(facts) if v >= first):
+        if variable == facts.splits[variable].high:
+            if facts.choices(variable) == 2:
+                tighten(facts, variable)
+        elif facts.ranges[variable].most < WORD and is_multiple_of_word(facts, unknown(variable)):
+            facts.narrow(variable, Interval(0, 0))
+
+
+def cases(facts: Facts, bit: Variable) -> list[Facts]:
+    """The facts under each value of a variable. What it stands for is kept as an identity."""
+    scaled = unknown(bit) * facts.scale
+    identity = unwound(facts, scaled) - scaled
+    least, most = facts.ranges[bit]
+    found = []
+    for value in range(least, most + 1):
+        case = facts.copy()
+        case.identities.append(identity)
+        case.narrow(bit, Interval(value, value))
+        found.append(case)
+    return found

@@ -1,0 +1,88 @@
+"""`limbsmith prove`: its options, the texts that it takes, and its exit status."""
+
+import argparse
+import codecs
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from limbsmith import choice
+from limbsmith.architectures import OLDEST_ARCHITECTURE
+from limbsmith.errors import Error
+from limbsmith.field import MAX_WORDS, parse_widths
+from limbsmith.proof.report import Report, as_json, as_text
+from limbsmith.proof.verdicts import Judge, Status, Verdict
+from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
+
+_MOST_MEBIBYTES = 64
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Shows from their text that the one-thread integer routines give the stated value in the "
+        "stated range, for all inputs. The exit status is 0 only if all the arithmetic is proved."
+    )
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help="a header or PTX that emit wrote"
+    )
+    parser.add_argument(
+        "--words",
+        metavar="N[,N...]",
+        help=f"what emit writes in both formats for these widths, 1 to {MAX_WORDS}",
+    )
+    parser.add_argument(
+        "--json", action="store_true", help="one object a line, for each width or file"
+    )
+    parser.set_defaults(run=_run)
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    if (arguments.words is None) == (not arguments.files):
+        raise Error("prove takes either --words or files")
+    reports: Iterator[Report] = (
+        map(_prove_file, arguments.files)
+        if arguments.files
+        else map(_prove_width, parse_widths(arguments.words))
+    )
+    verdicts: list[Verdict] = []
+    for report in reports:
+        print(json.dumps(as_json(report)) if arguments.json else as_text(report), flush=True)
+        verdicts += report.verdicts
+    if unproved := sum(verdict.status is Status.UNPROVED for verdict in verdicts):
+        raise Error(f"{unproved} {'routine is' if unproved == 1 else 'routines are'} unproved")
+    if any(verdict.status is Status.TESTED and verdict.claim for verdict in verdicts):
+        raise Error("arithmetic that a warp runs together is only tested, not proved")
+
+
+def _prove_width(words: int) -> Report:
+    """A routine counts as proved only if both formats have it, and both are proved."""
+    field, judge = choice.choose(words, OLDEST_ARCHITECTURE), Judge()
+    formats = [
+        {verdict.name: verdict for verdict in judge.verdicts(Renderer().render(template, field))}
+        for template in ARITHMETIC_TEMPLATES.values()
+    ]
+    verdicts = []
+    for name, verdict in (formats[0] | formats[1]).items():
+        missing = verdict._replace(status=Status.UNPROVED, reason="only one format has it")
+        both = [found.get(name, missing) for found in formats]
+        verdicts.append(max(both, key=lambda either: either.status is Status.UNPROVED))
+    return Report(None, field.words, verdicts)
+
+
+def _prove_file(path: Path) -> Report:
+    verdicts = list(Judge().verdicts(_read(path)))
+    widths = {v.claim.words for v in verdicts if v.claim and v.claim.modulus}
+    if all(verdict.status is Status.TESTED and not verdict.claim for verdict in verdicts):
+        raise Error(f"{path} has no arithmetic in the form that limbsmith emit writes")
+    return Report(str(path), widths.pop() if len(widths) == 1 else None, verdicts)
+
+
+def _read(path: Path) -> str:
+    """Whatever its byte-order mark and its line ends."""
+    with path.open("rb") as file:
+        data = file.read((_MOST_MEBIBYTES << 20) + 1)
+    if len(data) > _MOST_MEBIBYTES << 20:
+        raise Error(f"{path} is larger than {_MOST_MEBIBYTES} MiB")
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

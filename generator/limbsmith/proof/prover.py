@@ -1,0 +1,122 @@
+"""Follows a program through each of its cases, and shows its claim at the end of every one."""
+
+from collections.abc import Iterator, Sequence
+
+from limbsmith.proof.bounds import bounds, cases, settle, tighten, unread
+from limbsmith.proof.claims import Claim, Equations, Residue, Values
+from limbsmith.proof.facts import WORD, Facts
+from limbsmith.proof.polynomial import Polynomial
+from limbsmith.proof.premises import Premises
+from limbsmith.proof.rewriting import unwound, variants
+from limbsmith.proof.semantics import Thread, UndecidedError, UnprovedError, bound
+from limbsmith.ptx.code import Instruction
+
+_MOST_FORKS = 6
+"""On the way to any one case."""
+_WRAPS = (0, -1, 1, -2, 2)
+"""The multiples of R by which borrows may have set a result's formula off from the result."""
+
+
+def prove(claim: Claim, program: Sequence[Instruction]) -> None:
+    """Returns only if the claim holds for all inputs; else raises UnprovedError."""
+    premises = Premises(claim)
+    start = Thread(premises.facts, {bound(slot): word for slot, word in premises.slots.items()})
+    for thread in _endings(start, program, 0):
+        parameters = [*premises.outputs, *premises.inputs]
+        if unwritten := [
+            slot for p in parameters for slot in p.slots if bound(slot) not in thread.registers
+        ]:
+            raise UnprovedError(f"nothing is written to {unwritten[0]}")
+        words = {p.name: [thread.word(bound(slot)) for slot in p.slots] for p in parameters}
+        values = Values(thread.facts, words)
+        if isinstance(claim.goal, Residue):
+            _show_residue(thread.facts, premises, claim, claim.goal, values)
+        else:
+            _show_equations(thread.facts, claim.goal, values)
+
+
+def _endings(thread: Thread, program: Sequence[Instruction], start: int) -> Iterator[Thread]:
+    """The thread after the last instruction, in cases that together cover every input."""
+    facts, first_variable = thread.facts, len(thread.facts.ranges)
+    for step in range(start, len(program)):
+        facts.step = step
+        try:
+            thread.execute(program[step])
+        except UnprovedError as error:
+            raise UnprovedError(str(error), step) from None
+        except UndecidedError as error:
+            if len(facts.identities) == _MOST_FORKS:
+                raise UnprovedError("there are too many cases", step) from None
+            settle(facts, first_variable)
+            for case in cases(facts, error.bit):
+                if error.bit in case.splits:
+                    tighten(case, case.splits[error.bit].low)
+                yield from _endings(thread.under(case), program, step)
+            return
+    facts.step = None
+    settle(facts, first_variable)
+    yield thread
+
+
+def _show_equations(facts: Facts, goal: Equations, values: Values) -> None:
+    for difference in goal.differences(values):
+        leftover = unwound(facts, difference * facts.scale, goal.wrap * facts.scale)
+        if bounds(facts, leftover) != (0, 0):
+            raise _mismatch(facts, leftover)
+
+
+def _show_residue(
+    facts: Facts, premises: Premises, claim: Claim, goal: Residue, values: Values
+) -> None:
+    """Finds a formula that is congruent to r modulo R. If it is in r's range, it is r."""
+    (result,) = claim.outputs
+    assert result.multiple
+    scale, radix = facts.scale, WORD**claim.words
+    limit = premises.n * result.multiple
+    assert facts.span(limit).most <= radix
+    formula = unwound(facts, values[result.name] * scale, radix * scale)
+    wanted = unwound(facts, goal.numerator(values) * scale)
+
+    def leftovers(candidate: Polynomial) -> list[Polynomial]:
+        forms = variants(facts, candidate * goal.denominator - wanted)
+        return [_modulo_n(facts, premises, form) for form in forms]
+
+    candidates = (formula + wraps * radix * scale for wraps in _WRAPS)
+    congruent = False
+    for candidate in candidates:
+        if any(not leftover.terms for leftover in leftovers(candidate)):
+            congruent = True
+            above = bounds(facts, candidate - limit * scale).most
+            if bounds(facts, candidate).least >= 0 and above < 0:
+                return
+    if not congruent:
+        raise _mismatch(facts, min(leftovers(formula), key=lambda left: len(left.terms)))
+    reach = f"{result.multiple if result.multiple > 1 else ''}n"
+    last_step = max(_steps(facts, values[result.name]), default=None)
+    raise UnprovedError(f"the result is not shown to be from 0 to below {reach}", last_step)
+
+
+def _modulo_n(facts: Facts, premises: Premises, value: Polynomial) -> Polynomial:
+    """n is odd, so it divides a scaled value only if it divides the value."""
+    if facts.modulus is not None:
+        return value.at(premises.residues)
+    n = facts.span(premises.n).most
+    return Polynomial((monomial, c % n) for monomial, c in value.terms.items())
+
+
+def _steps(facts: Facts, value: Polynomial) -> list[int]:
+    steps = (facts.splits[v].step for v in value.variables if v in facts.splits)
+    return [step for step in steps if step is not None]
+
+
+def _mismatch(facts: Facts, leftover: Polynomial) -> UnprovedError:
+    """Blames the last instruction whose result did not cancel."""
+    splits = [facts.splits[v] for v in sorted(leftover.variables) if v in facts.splits]
+    if not splits or splits[-1].step is None:
+        return UnprovedError("the result is not shown to have the stated value")
+    last = splits[-1]
+    if facts.choices(last.high) == 2 and last.high in unread(facts):
+        return UnprovedError(
+            "the carry out of this is dropped, and not shown to be zero", last.step
+        )
+    return UnprovedError("this is not shown to add up to the stated value", last.step)

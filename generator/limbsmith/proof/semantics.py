@@ -1,0 +1,215 @@
+"""What each instruction does, as the PTX manual defines it, to values that are polynomials.
+
+A register's polynomial always equals its 32 bits, read as an unsigned integer.
+"""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import NamedTuple, Self
+
+from limbsmith.proof.facts import WORD, WORD_BITS, Facts
+from limbsmith.proof.polynomial import Polynomial, Variable, constant
+from limbsmith.ptx.code import Instruction
+
+_ONES = WORD - 1
+_FEW_VALUES = 16
+"""A sum with no more values than this is worth a look at each side of its carry."""
+_SUM = re.compile(r"(add|sub|mad)(c?)(?:\.(lo|hi))?(\.cc)?\.u32")
+_IMMEDIATE = re.compile(r"-?(?:0[xX][0-9a-fA-F]{1,8}|[1-9][0-9]{0,9}|0)")
+
+
+class UnprovedError(Exception):
+    """The reason, and the place of the instruction to blame if that is not the current one."""
+
+    def __init__(self, reason: str, step: int | None = None) -> None:
+        super().__init__(reason)
+        self.step = step
+
+
+class UndecidedError(Exception):
+    """The instruction can be followed only once this variable has a single value."""
+
+    def __init__(self, bit: Variable) -> None:
+        self.bit = bit
+
+
+def bound(slot: str) -> str:
+    """The operand that stands for a word of a parameter. No register can have this name."""
+    return f"<{slot}>"
+
+
+class _Flag(NamedTuple):
+    is_borrow: bool
+    value: Polynomial
+
+
+class Thread:
+    """One thread's registers, for all the inputs that the facts allow."""
+
+    def __init__(self, facts: Facts, registers: Mapping[str, Polynomial | bool]) -> None:
+        self.facts = facts
+        self.registers = dict(registers)
+        self.flag: _Flag | None = None
+
+    def under(self, facts: Facts) -> Self:
+        twin = type(self)(facts, self.registers)
+        twin.flag = self.flag
+        return twin
+
+    def execute(self, instruction: Instruction) -> None:
+        """If this raises, the registers and the flag are as they were."""
+        opcode, operands, guard = instruction
+        sources, operation = _decode(opcode)
+        if len(operands) != 1 + len(sources):
+            raise UnprovedError(f"{opcode} takes {1 + len(sources)} operands")
+        if guard is None or self.predicate(guard.removeprefix("!")) != guard.startswith("!"):
+            values = [read(self, name) for read, name in zip(sources, operands[1:], strict=True)]
+            self.registers[operands[0]] = operation(self, *values)
+
+    def word(self, operand: str) -> Polynomial:
+        value = self.registers.get(operand)
+        if isinstance(value, Polynomial):
+            return value
+        if _IMMEDIATE.fullmatch(operand) and -WORD // 2 <= int(operand, 0) < WORD:
+            return constant(int(operand, 0) % WORD)
+        raise UnprovedError(f"{operand} is read, but no word has been written to it")
+
+    def predicate(self, operand: str) -> bool:
+        value = self.registers.get(operand)
+        if isinstance(value, bool):
+            return value
+        raise UnprovedError(f"{operand} is read, but no predicate has been written to it")
+
+    def known(self, value: Polynomial) -> int | None:
+        least, most = self.facts.span(value)
+        return least if least == most else None
+
+    def stuck(self, reason: str, *values: Polynomial) -> Exception:
+        """Asks for cases, if one of the values hangs on a bit."""
+        facts = self.facts
+        for variable in sorted({v for value in values for v in value.variables}, reverse=True):
+            if facts.choices(variable) == 2:
+                return UndecidedError(variable)
+            split = facts.splits.get(variable)
+            if split and facts.choices(split.high) == 2:
+                least, most = facts.span(split.whole)
+                if most - least < _FEW_VALUES:
+                    return UndecidedError(split.high)
+        return UnprovedError(reason)
+
+
+def _multiply(half: str, thread: Thread, x: Polynomial, y: Polynomial) -> Polynomial:
+    low, high = thread.facts.split(x * y)
+    return low if half == "lo" else high
+
+
+def _sum(
+    subtracts: bool, takes: bool, gives: bool, thread: Thread, x: Polynomial, y: Polynomial
+) -> Polynomial:
+    if takes:
+        if thread.flag is None:
+            raise UnprovedError("the carry flag is read before it is set")
+        if thread.flag.is_borrow != subtracts:
+            raise UnprovedError("the flag passes between an addition and a subtraction")
+        y += thread.flag.value
+    low, high = thread.facts.split(x + WORD - y if subtracts else x + y)
+    if gives:
+        thread.flag = _Flag(subtracts, constant(1) - high if subtracts else high)
+    return low
+
+
+def _count(thread: Thread, value: Polynomial) -> int:
+    count = thread.known(value)
+    if count is None or count >= WORD_BITS:
+        raise UnprovedError("the prover knows only shifts by a constant below 32")
+    return count
+
+
+def _shift_left(thread: Thread, x: Polynomial, count: Polynomial) -> Polynomial:
+    bits = _count(thread, count)
+    return thread.facts.split(x, WORD_BITS - bits)[0] * (1 << bits)
+
+
+def _shift_right(thread: Thread, x: Polynomial, count: Polynomial) -> Polynomial:
+    return thread.facts.split(x, _count(thread, count))[1]
+
+
+def _shift_signed(thread: Thread, x: Polynomial, count: Polynomial) -> Polynomial:
+    sign = thread.facts.split(x, WORD_BITS - 1)[1]
+    return _shift_right(thread, x, count) + sign * (WORD - (WORD >> _count(thread, count)))
+
+
+def _funnel(leftwards: bool, thread: Thread, *sources: Polynomial) -> Polynomial:
+    low, high, count = sources
+    bits = WORD_BITS - _count(thread, count) if leftwards else _count(thread, count)
+    moved_up = thread.facts.split(high, bits)[0] * (WORD >> bits)
+    return moved_up + thread.facts.split(low, bits)[1]
+
+
+def _and(thread: Thread, x: Polynomial, y: Polynomial) -> Polynomial:
+    masks = {thread.known(x): y, thread.known(y): x}
+    if 0 in masks:
+        return constant(0)
+    if _ONES in masks:
+        return masks[_ONES]
+    problem = thread.stuck("neither operand is shown to be a mask", x, y)
+    for mask, other in masks.items():
+        if mask is not None and mask & (mask + 1) == 0 and isinstance(problem, UnprovedError):
+            return thread.facts.split(other, mask.bit_length())[0]
+    raise problem
+
+
+def _compare(
+    relation: Callable[[int, int], bool], thread: Thread, x: Polynomial, y: Polynomial
+) -> bool:
+    least, most = thread.facts.span(x - y)
+    outcomes = {relation(gap, 0) for gap in (least, 0, most) if least <= gap <= most}
+    if len(outcomes) > 1:
+        raise thread.stuck("the comparison is not shown to follow from a carry", x, y)
+    return outcomes.pop()
+
+
+class _Meaning(NamedTuple):
+    sources: tuple[Callable[[Thread, str], Polynomial | bool], ...]
+    operation: Callable[..., Polynomial | bool]
+
+
+def _on_words(count: int, operation: Callable[..., Polynomial | bool]) -> _Meaning:
+    return _Meaning((Thread.word,) * count, operation)
+
+
+_MEANINGS = {
+    "mov.u32": _on_words(1, lambda thread, x: x),
+    "mul.lo.u32": _on_words(2, partial(_multiply, "lo")),
+    "mul.hi.u32": _on_words(2, partial(_multiply, "hi")),
+    "shl.b32": _on_words(2, _shift_left),
+    "shr.u32": _on_words(2, _shift_right),
+    "shr.s32": _on_words(2, _shift_signed),
+    "shf.l.wrap.b32": _on_words(3, partial(_funnel, True)),
+    "shf.r.wrap.b32": _on_words(3, partial(_funnel, False)),
+    "and.b32": _on_words(2, _and),
+    "selp.u32": _Meaning(
+        (Thread.word, Thread.word, Thread.predicate), lambda thread, x, y, holds: x if holds else y
+    ),
+    **{
+        f"setp.{name}.u32": _on_words(2, partial(_compare, getattr(operator, name)))
+        for name in ("eq", "ne", "lt", "le", "gt", "ge")
+    },
+}
+
+
+@cache
+def _decode(opcode: str) -> _Meaning:
+    if opcode in _MEANINGS:
+        return _MEANINGS[opcode]
+    match = _SUM.fullmatch(opcode)
+    if not match or (match[1] == "mad") != bool(match[3]):
+        raise UnprovedError(f"the prover does not know {opcode}")
+    name, takes, half, gives = match.groups()
+    add = partial(_sum, name == "sub", bool(takes), bool(gives))
+    if name != "mad":
+        return _on_words(2, add)
+    multiply = partial(_multiply, half)
+    return _on_words(3, lambda thread, x, y, z: add(thread, multiply(thread, x, y), z))
