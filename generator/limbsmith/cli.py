@@ -15,6 +15,7 @@ from limbsmith.inspection.inspector import inspect_fields
 from limbsmith.inspection.report import as_json, as_text
 from limbsmith.inspection.toolkit import Toolkit
 from limbsmith.places import PACKAGE, package_sources
+from limbsmith.proof import command as proof
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
 from limbsmith.strategies import STRATEGIES
 
@@ -23,6 +24,8 @@ _EXAMPLES = """examples:
   limbsmith emit --words 8 --format ptx       the same routines as PTX functions
   limbsmith emit --words 32 --arch 90         the fastest routines for that GPU
   limbsmith inspect --words 8,32              instruction mix, registers and spills
+  limbsmith prove --words 8,32                show the routines right for all inputs
+  limbsmith prove mont256.cuh                 the same for a file that emit wrote
 """
 
 
@@ -139,6 +142,8 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("--nvcc", metavar="FILE", help="default: the one on PATH")
     inspect.add_argument("--json", action="store_true", help="one object a line, for each width")
     inspect.set_defaults(run=_inspect)
+
+    proof.configure(commands.add_parser("prove", help="show the arithmetic right for all inputs"))
 
     # The build's own commands. They have no help line, since they are internal.
     build_step = argparse.ArgumentParser(add_help=False)
