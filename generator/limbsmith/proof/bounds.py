@@ -1,10 +1,14 @@
 """Narrows the ranges of carries and words, by bounding what they rewrite to."""
 
+from collections.abc import Iterator
 from math import prod
 
 from limbsmith.proof.facts import WORD, Facts, Interval
 from limbsmith.proof.polynomial import Polynomial, Variable, unknown
 from limbsmith.proof.rewriting import is_multiple_of_word, stages, unwound, variants
+
+_WRAPS = (0, -1, 1, -2, 2)
+"""How many times borrows may have wrapped a value around."""
 
 
 def _most(facts: Facts, value: Polynomial) -> int:
@@ -57,15 +61,10 @@ def settle(facts: Facts, first: Variable) -> None:
             facts.narrow(variable, Interval(0, 0))
 
 
-def cases(facts: Facts, bit: Variable) -> list[Facts]:
-    """The facts under each value of a variable. What it stands for is kept as an identity."""
-    scaled = unknown(bit) * facts.scale
-    identity = unwound(facts, scaled) - scaled
-    least, most = facts.ranges[bit]
-    found = []
-    for value in range(least, most + 1):
-        case = facts.copy()
-        case.identities.append(identity)
-        case.narrow(bit, Interval(value, value))
-        found.append(case)
-    return found
+def unwrap(facts: Facts, value: Polynomial, wrap: int) -> Iterator[Polynomial]:
+    """Scaled formulas that are congruent to the value modulo `wrap`.
+
+    If the value and one of them both lie from 0 to below `wrap`, the two are equal.
+    """
+    formula = unwound(facts, value * facts.scale, wrap * facts.scale)
+    return (formula + wraps * wrap * facts.scale for wraps in _WRAPS)

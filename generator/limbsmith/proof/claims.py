@@ -84,10 +84,13 @@ class Claim:
         return f"{gives}, for {', '.join(needs)}" if needs else gives
 
 
-def _modular(words: int, *, lazy: bool) -> dict[str, Claim]:
+def _modular(words: int, n: int | None, *, lazy: bool) -> dict[str, Claim]:
     radix, reach = WORD**words, 2 if lazy else 1
-    kind = f"{'Lazy' * lazy}Modulus<{words}>"
-    modulus = Modulus(1, (radix // 4 if lazy else radix) - 1, kind)
+    modulus = Modulus(1, (radix // 4 if lazy else radix) - 1, f"{'Lazy' * lazy}Modulus<{words}>")
+    if n is not None:
+        if not (0 < n <= modulus.most and n % 2):
+            return {}
+        modulus = Modulus(n, n, None)
     a, b = Operand("a", words, reach), Operand("b", words, reach)
 
     def claim(equation: str, goal: Residue, *inputs: Operand, multiple: int = reach) -> Claim:
@@ -108,6 +111,39 @@ def _modular(words: int, *, lazy: bool) -> dict[str, Claim]:
     return {name + "_lazy" * lazy: claim for name, claim in claims.items()}
 
 
+def _plain(words: int) -> dict[str, Claim]:
+    radix = WORD**words
+    a, b = Operand("a", words), Operand("b", words)
+
+    def claim(
+        equation: str,
+        value: Callable[[Values], Polynomial],
+        result_words: int,
+        *inputs: Operand,
+        wrap: int = 0,
+    ) -> Claim:
+        goal = Equations(lambda v: [v["r"] - value(v)], wrap)
+        return Claim(f"r = {equation}", goal, words, [Operand("r", result_words)], inputs)
+
+    carry, borrow = Operand("carry", None, most=1), Operand("borrow", None, most=1)
+    return {
+        "add_carry": claim(
+            "a + b + carry", lambda v: v["a"] + v["b"] + v["carry"], words + 1, a, b, carry
+        ),
+        "sub_borrow": claim(
+            "a - b - borrow mod 2^32 R",
+            lambda v: v["a"] - v["b"] - v["borrow"],
+            words + 1,
+            *(a, b, borrow),
+            wrap=WORD * radix,
+        ),
+        "mul_word": claim("a w", lambda v: v["a"] * v["w"], words + 1, a, Operand("w", None)),
+        "mul_low": claim("a b mod R", lambda v: v["a"] * v["b"], words, a, b, wrap=radix),
+        "mul_wide": claim("a b", lambda v: v["a"] * v["b"], 2 * words, a, b),
+        "sqr_wide": claim("a a", lambda v: v["a"] * v["a"], 2 * words, a),
+    }
+
+
 def _crossed_halves(v: Values) -> list[Polynomial]:
     product = v["x"] * v["y"]
     return [
@@ -125,10 +161,11 @@ _MUL_ADD_CROSSED = Claim(
 )
 
 
-def claims_for(words: int) -> dict[str, Claim]:
-    """By the routine's name."""
+def claims_for(words: int, n: int | None = None) -> dict[str, Claim]:
+    """By the routine's name. Given n, those for that fixed modulus, in the forms that it fits."""
     return {
-        **_modular(words, lazy=False),
-        **_modular(words, lazy=True),
+        **_modular(words, n, lazy=False),
+        **_modular(words, n, lazy=True),
+        **_plain(words),
         "mul_add_crossed": _MUL_ADD_CROSSED,
     }

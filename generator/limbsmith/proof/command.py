@@ -65,7 +65,7 @@ def _prove_width(words: int) -> Report:
     for name, verdict in (formats[0] | formats[1]).items():
         missing = verdict._replace(status=Status.UNPROVED, reason="only one format has it")
         both = [found.get(name, missing) for found in formats]
-        verdicts.append(max(both, key=lambda either: either.status is Status.UNPROVED))
+        verdicts.append(max(both, key=lambda either: [*Status].index(either.status)))
     return Report(None, field.words, verdicts)
 
 

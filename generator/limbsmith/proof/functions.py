@@ -21,6 +21,8 @@ _CPP_HEAD = re.compile(
     r"void\s+(?P<name>\w+)\s*\((?P<parameters>[^()]*)\)\s*\{"
     r'(?P<asm>\s*asm(?:\s+volatile)?\s*\(\s*R"ptx\()?|R"ptx\('
 )
+_CPP_FIXED_MODULUS = re.compile(r",\s*const\s+\w+\s*&\s*\Z")
+"""A last parameter that has no name, and is there only for its type."""
 _CPP_BODY = re.compile(
     r'(?>(?P<code>.*?)\)ptx")\s*:(?P<outputs>[^:;]*):(?P<inputs>[^:;]*)\)\s*;\s*\}',
     re.DOTALL,
@@ -31,7 +33,7 @@ _PTX_HEAD = re.compile(
     r"\.func\s*(?:\((?P<outputs>[^()]*)\))?\s*(?P<symbol>\w+)\s*\((?P<inputs>[^()]*)\)\s*\{"
     r"|\.func\b"
 )
-_PTX_SYMBOL = re.compile(r"limbsmith_(?P<name>\w+)_(?P<words>\d{1,9})(?P<team>_[a-z]+\d*)?")
+_PTX_SYMBOL = re.compile(r"limbsmith_([a-z0-9_]+?)_(\d{1,9})(?:(_[a-z]+\d*)|(_[A-Z]\w*))?")
 _PTX_BODY = re.compile(r"(?P<code>[^{}]*?)\bret\s*;\s*\}")
 _PTX_PARAMETER = re.compile(
     r"\s*\.param\s+(?:\.b32\s+(\w+)|\.align\s+\d+\s+\.b8\s+(\w+)\[([1-9]\d{0,8})\])\s*"
@@ -46,6 +48,7 @@ class Function(ABC):
     words: int | None
     """The width that its name or its parameters give."""
     needs_warp: bool
+    has_fixed_modulus: bool
     is_assembly: bool
     head: re.Match[str]
 
@@ -66,7 +69,9 @@ class _InlineFunction(Function):
             f"Word {p.name}" if p.cpp_type == "Word" else f"const {p.cpp_type}& {p.name}"
             for p in inputs
         ]
-        if _tokens(self.head["parameters"]) != _tokens(", ".join(expected)):
+        if _tokens(_CPP_FIXED_MODULUS.sub("", self.head["parameters"])) != _tokens(
+            ", ".join(expected)
+        ):
             raise UnreadableError(f"its parameters are not ({', '.join(expected)})")
         body = _CPP_BODY.match(self.head.string, self.head.end()) if self.is_assembly else None
         block = body and re.fullmatch(r"(\s*)\{(.*)\}\s*", body["code"], re.DOTALL)
@@ -159,16 +164,17 @@ def _in_header(text: str) -> Iterator[Function]:
         widths = [team[1]] if team else re.findall(r"Number<(\d{1,9})>", parameters)
         words = min(map(int, widths), default=None)
         is_assembly = bool(head["asm"]) or not name
-        yield _InlineFunction(name or _stray(head), words, bool(team), is_assembly, head)
+        fixed = bool(_CPP_FIXED_MODULUS.search(parameters))
+        yield _InlineFunction(name or _stray(head), words, bool(team), fixed, is_assembly, head)
 
 
 def _in_module(text: str) -> Iterator[Function]:
     for head in _PTX_HEAD.finditer(_PTX_COMMENT.sub(_blank, text)):
         if symbol := _PTX_SYMBOL.fullmatch(head["symbol"] or ""):
-            name, words, team = symbol.groups()
-            yield _PtxFunction(name, int(words), bool(team), True, head)
+            name, words, team, fixed = symbol.groups()
+            yield _PtxFunction(name, int(words), bool(team), bool(fixed), True, head)
         else:
-            yield _PtxFunction(head["symbol"] or _stray(head), None, False, True, head)
+            yield _PtxFunction(head["symbol"] or _stray(head), None, False, False, True, head)
 
 
 def functions(text: str) -> list[Function]:

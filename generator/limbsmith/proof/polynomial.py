@@ -33,7 +33,7 @@ class Polynomial:
 
     def __mul__(self, other: "Polynomial | int") -> "Polynomial":
         if isinstance(other, int):
-            return Polynomial([(monomial, c * other) for monomial, c in self.terms.items()])
+            return Polynomial(self.times(other))
         return Polynomial(
             [
                 (tuple(sorted(left + right)), c * d)
@@ -41,6 +41,10 @@ class Polynomial:
                 for right, d in other.terms.items()
             ]
         )
+
+    def times(self, factor: int) -> list[tuple[Monomial, int]]:
+        """The terms of a multiple."""
+        return [(monomial, factor * c) for monomial, c in self.terms.items()]
 
     def at(self, values: Mapping[Variable, int]) -> "Polynomial":
         """With numbers in place of some variables."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from limbsmith.proof.bounds import bounds, cases, settle, tighten, unread
+from limbsmith.proof.bounds import bounds, settle, unread, unwrap
+from limbsmith.proof.cases import cases, deciding_bit
 from limbsmith.proof.claims import Claim, Equations, Residue, Values
 from limbsmith.proof.facts import WORD, Facts
 from limbsmith.proof.polynomial import Polynomial
@@ -11,10 +12,8 @@ from limbsmith.proof.rewriting import unwound, variants
 from limbsmith.proof.semantics import Thread, UndecidedError, UnprovedError, bound
 from limbsmith.ptx.code import Instruction
 
-_MOST_FORKS = 6
-"""On the way to any one case."""
-_WRAPS = (0, -1, 1, -2, 2)
-"""The multiples of R by which borrows may have set a result's formula off from the result."""
+_MOST_IDENTITIES = 6
+"""Each division into cases adds one or two, and each one doubles the work."""
 
 
 def prove(claim: Claim, program: Sequence[Instruction]) -> None:
@@ -43,14 +42,11 @@ def _endings(thread: Thread, program: Sequence[Instruction], start: int) -> Iter
         try:
             thread.execute(program[step])
         except UnprovedError as error:
-            raise UnprovedError(str(error), step) from None
-        except UndecidedError as error:
-            if len(facts.identities) == _MOST_FORKS:
-                raise UnprovedError("there are too many cases", step) from None
+            bit = deciding_bit(facts, error.values) if isinstance(error, UndecidedError) else None
+            if bit is None or len(facts.identities) >= _MOST_IDENTITIES:
+                raise UnprovedError(str(error), step) from None
             settle(facts, first_variable)
-            for case in cases(facts, error.bit):
-                if error.bit in case.splits:
-                    tighten(case, case.splits[error.bit].low)
+            for case in cases(facts, bit):
                 yield from _endings(thread.under(case), program, step)
             return
     facts.step = None
@@ -74,14 +70,13 @@ def _show_residue(
     scale, radix = facts.scale, WORD**claim.words
     limit = premises.n * result.multiple
     assert facts.span(limit).most <= radix
-    formula = unwound(facts, values[result.name] * scale, radix * scale)
+    candidates = list(unwrap(facts, values[result.name], radix))
     wanted = unwound(facts, goal.numerator(values) * scale)
 
     def leftovers(candidate: Polynomial) -> list[Polynomial]:
         forms = variants(facts, candidate * goal.denominator - wanted)
         return [_modulo_n(facts, premises, form) for form in forms]
 
-    candidates = (formula + wraps * radix * scale for wraps in _WRAPS)
     congruent = False
     for candidate in candidates:
         if any(not leftover.terms for leftover in leftovers(candidate)):
@@ -90,7 +85,7 @@ def _show_residue(
             if bounds(facts, candidate).least >= 0 and above < 0:
                 return
     if not congruent:
-        raise _mismatch(facts, min(leftovers(formula), key=lambda left: len(left.terms)))
+        raise _mismatch(facts, min(leftovers(candidates[0]), key=lambda left: len(left.terms)))
     reach = f"{result.multiple if result.multiple > 1 else ''}n"
     last_step = max(_steps(facts, values[result.name]), default=None)
     raise UnprovedError(f"the result is not shown to be from 0 to below {reach}", last_step)

@@ -72,23 +72,15 @@ def _replacement(
 ) -> list[tuple[Monomial, int]] | None:
     """Terms that sum to coefficient * variable, modulo `wrap`; or None if it is to stay."""
     least, most = facts.ranges[variable]
-    if least == most:
-        return [((), coefficient * least)]
-    if variable not in facts.splits:
-        return None
-    whole, bits, low, high, _ = facts.splits[variable]
-    rest: tuple[Monomial, int]
-    if variable == high:
+    if split := facts.splits.get(variable):
+        whole, bits, low, high, _ = split
+        first, last = facts.ranges[high]
+        if variable == low and (first == last or not (coefficient << bits) & (wrap - 1)):
+            return [((), -(coefficient << bits) * first), *whole.times(coefficient)]
         weight = coefficient >> bits
-        if weight << bits != coefficient:
-            return None
-        rest = ((low,), -weight)
-    else:
-        weight, carry = coefficient, facts.ranges[high]
-        if carry.least != carry.most and (weight << bits) & (wrap - 1):
-            return None
-        rest = ((), -(weight << bits) * carry.least)
-    return [rest, *[(monomial, weight * c) for monomial, c in whole.terms.items()]]
+        if variable == high and first < last and weight << bits == coefficient:
+            return [((low,), -weight), *whole.times(weight)]
+    return [((), coefficient * least)] if least == most else None
 
 
 def unwound(facts: Facts, value: Polynomial, wrap: int = 0) -> Polynomial:

@@ -10,12 +10,10 @@ from functools import cache, partial
 from typing import NamedTuple, Self
 
 from limbsmith.proof.facts import WORD, WORD_BITS, Facts
-from limbsmith.proof.polynomial import Polynomial, Variable, constant
+from limbsmith.proof.polynomial import Polynomial, constant
 from limbsmith.ptx.code import Instruction
 
 _ONES = WORD - 1
-_FEW_VALUES = 16
-"""A sum with no more values than this is worth a look at each side of its carry."""
 _SUM = re.compile(r"(add|sub|mad)(c?)(?:\.(lo|hi))?(\.cc)?\.u32")
 _IMMEDIATE = re.compile(r"-?(?:0[xX][0-9a-fA-F]{1,8}|[1-9][0-9]{0,9}|0)")
 
@@ -28,11 +26,12 @@ class UnprovedError(Exception):
         self.step = step
 
 
-class UndecidedError(Exception):
-    """The instruction can be followed only once this variable has a single value."""
+class UndecidedError(UnprovedError):
+    """The instruction can be followed only once more is known of these values."""
 
-    def __init__(self, bit: Variable) -> None:
-        self.bit = bit
+    def __init__(self, reason: str, *values: Polynomial) -> None:
+        super().__init__(reason)
+        self.values = values
 
 
 def bound(slot: str) -> str:
@@ -86,19 +85,6 @@ class Thread:
         least, most = self.facts.span(value)
         return least if least == most else None
 
-    def stuck(self, reason: str, *values: Polynomial) -> Exception:
-        """Asks for cases, if one of the values hangs on a bit."""
-        facts = self.facts
-        for variable in sorted({v for value in values for v in value.variables}, reverse=True):
-            if facts.choices(variable) == 2:
-                return UndecidedError(variable)
-            split = facts.splits.get(variable)
-            if split and facts.choices(split.high) == 2:
-                least, most = facts.span(split.whole)
-                if most - least < _FEW_VALUES:
-                    return UndecidedError(split.high)
-        return UnprovedError(reason)
-
 
 def _multiply(half: str, thread: Thread, x: Polynomial, y: Polynomial) -> Polynomial:
     low, high = thread.facts.split(x * y)
@@ -148,17 +134,32 @@ def _funnel(leftwards: bool, thread: Thread, *sources: Polynomial) -> Polynomial
     return moved_up + thread.facts.split(low, bits)[1]
 
 
+def _mask(thread: Thread, x: Polynomial, y: Polynomial) -> tuple[bool, Polynomial]:
+    """Whether the operand that is a mask is all ones rather than zero; and the other operand."""
+    for mask, other in ((x, y), (y, x)):
+        if (value := thread.known(mask)) in (0, _ONES):
+            return value == _ONES, other
+    raise UndecidedError("neither operand is shown to be zero or all ones", x, y)
+
+
 def _and(thread: Thread, x: Polynomial, y: Polynomial) -> Polynomial:
-    masks = {thread.known(x): y, thread.known(y): x}
-    if 0 in masks:
-        return constant(0)
-    if _ONES in masks:
-        return masks[_ONES]
-    problem = thread.stuck("neither operand is shown to be a mask", x, y)
-    for mask, other in masks.items():
-        if mask is not None and mask & (mask + 1) == 0 and isinstance(problem, UnprovedError):
-            return thread.facts.split(other, mask.bit_length())[0]
-    raise problem
+    for value in (x, y):
+        if thread.known(value) is None and thread.facts.sole_bit(value) is not None:
+            raise UndecidedError("the mask is not known", value)
+    ones, other = _mask(thread, x, y)
+    return other if ones else constant(0)
+
+
+def _xor(thread: Thread, x: Polynomial, y: Polynomial) -> Polynomial:
+    ones, other = _mask(thread, x, y)
+    return constant(_ONES) - other if ones else other
+
+
+def _minimum(thread: Thread, x: Polynomial, y: Polynomial) -> Polynomial:
+    """The lesser of x and 1 is the borrow out of 0 - x."""
+    if thread.known(y) != 1:
+        raise UnprovedError("the prover knows only the minimum with 1")
+    return y - thread.facts.split(constant(WORD) - x)[1]
 
 
 def _compare(
@@ -167,7 +168,7 @@ def _compare(
     least, most = thread.facts.span(x - y)
     outcomes = {relation(gap, 0) for gap in (least, 0, most) if least <= gap <= most}
     if len(outcomes) > 1:
-        raise thread.stuck("the comparison is not shown to follow from a carry", x, y)
+        raise UndecidedError("the comparison is not shown to follow from a carry", x, y)
     return outcomes.pop()
 
 
@@ -190,6 +191,8 @@ _MEANINGS = {
     "shf.l.wrap.b32": _on_words(3, partial(_funnel, True)),
     "shf.r.wrap.b32": _on_words(3, partial(_funnel, False)),
     "and.b32": _on_words(2, _and),
+    "xor.b32": _on_words(2, _xor),
+    "min.u32": _on_words(2, _minimum),
     "selp.u32": _Meaning(
         (Thread.word, Thread.word, Thread.predicate), lambda thread, x, y, holds: x if holds else y
     ),

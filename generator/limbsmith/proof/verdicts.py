@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from limbsmith.field import MAX_WORDS
-from limbsmith.proof.claims import Claim, claims_for
+from limbsmith.proof.claims import Claim, Modulus, claims_for
 from limbsmith.proof.functions import Function, functions
 from limbsmith.proof.listing import Place, UnreadableError
 from limbsmith.proof.premises import Premises
@@ -19,9 +19,11 @@ _NOT_ARITHMETIC = re.compile(r"write_point|fill_table|aes_(round|\d+_rounds)_(co
 
 
 class Status(StrEnum):
+    """From the best to the worst."""
+
     PROVED = "proved"
-    UNPROVED = "unproved"
     TESTED = "only tested"
+    UNPROVED = "unproved"
 
 
 class Verdict(NamedTuple):
@@ -36,23 +38,35 @@ class Verdict(NamedTuple):
 class Judge:
     """Remembers its proofs, so that the same program in another format costs only its reading."""
 
-    def __init__(self) -> None:
-        self._proved: set[tuple[int, str, tuple[Instruction, ...]]] = set()
+    def __init__(self, n: int | None = None) -> None:
+        """n is the modulus of the routines that have a fixed one."""
+        self._n = n
+        self._proved: set[tuple[str, int, Modulus | None, tuple[Instruction, ...]]] = set()
 
     def verdicts(self, text: str) -> Iterator[Verdict]:
+        """Of all assembly, and of any C++ that takes its place at one width. Not of templates."""
         for function in functions(text):
-            name, words = function.name, function.words
-            claim = claims_for(words).get(name) if words and words <= MAX_WORDS else None
-            verdict = partial(Verdict, name, function.file_format, claim)
-            if _NOT_ARITHMETIC.fullmatch(name):
-                yield verdict(Status.TESTED, "it works on memory")
-            elif function.needs_warp and claim:
-                yield verdict(Status.TESTED, "a warp runs it together")
-            elif claim:
-                fault = self._fault(function, claim)
-                yield verdict(Status.UNPROVED, *fault) if fault else verdict(Status.PROVED)
-            elif function.is_assembly or name in claims_for(1):
-                yield verdict(Status.UNPROVED, "the prover has no claim for it")
+            if function.is_assembly or (function.words and function.name in claims_for(1)):
+                yield self._verdict(function)
+
+    def _verdict(self, function: Function) -> Verdict:
+        name, words = function.name, function.words
+        verdict = partial(Verdict, name, function.file_format)
+        if _NOT_ARITHMETIC.fullmatch(name):
+            return verdict(None, Status.TESTED, "it works on memory")
+        claim = claims_for(words).get(name) if words and words <= MAX_WORDS else None
+        if claim is None:
+            return verdict(None, Status.UNPROVED, "the prover has no claim for it")
+        if claim.modulus and function.needs_warp:
+            return verdict(claim, Status.TESTED, "a warp runs it together")
+        if claim.modulus and function.has_fixed_modulus:
+            if self._n is None:
+                return verdict(None, Status.UNPROVED, "its modulus is fixed: give it as --modulus")
+            if (claim := claims_for(claim.words, self._n).get(name)) is None:
+                return verdict(None, Status.UNPROVED, "the given modulus does not fit it")
+        if fault := self._fault(function, claim):
+            return verdict(claim, Status.UNPROVED, *fault)
+        return verdict(claim, Status.PROVED)
 
     def _fault(self, function: Function, claim: Claim) -> tuple[str, Place | None] | None:
         premises = Premises(claim)
@@ -60,7 +74,7 @@ class Judge:
             instructions, places = function.listing(premises.outputs, premises.inputs)
         except UnreadableError as error:
             return str(error), error.place
-        key = (claim.words, function.name, instructions)
+        key = (function.name, claim.words, claim.modulus, instructions)
         try:
             if key not in self._proved:
                 prove(claim, instructions)
