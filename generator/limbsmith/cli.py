@@ -7,10 +7,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from limbsmith import __version__, architectures, choice, images, measurements, output
+from limbsmith import __version__, architectures, choice, fixed, images, measurements, output
 from limbsmith.blocks import DEFAULT_ROUNDS, MAX_ROUNDS, Blocks, parse_rounds
 from limbsmith.errors import Error
-from limbsmith.field import MAX_WORDS, parse_widths, parse_words
+from limbsmith.expression import evaluate
+from limbsmith.field import MAX_WORDS, Field, parse_widths, parse_words
 from limbsmith.inspection.inspector import inspect_fields
 from limbsmith.inspection.report import as_json, as_text
 from limbsmith.inspection.toolkit import Toolkit
@@ -22,22 +23,40 @@ _EXAMPLES = """examples:
   limbsmith emit --words 8 -o mont256.cuh     a header for 256-bit numbers
   limbsmith emit --words 8 --format ptx       the same routines as PTX functions
   limbsmith emit --words 32 --arch 90         the fastest routines for that GPU
+  limbsmith emit --modulus 2^255-19           routines for that modulus alone
   limbsmith inspect --words 8,32              instruction mix, registers and spills
 """
 
 
-def _emit(arguments: argparse.Namespace) -> None:
+def _fixed_field(arguments: argparse.Namespace) -> Field:
+    if arguments.strategy not in (choice.AUTOMATIC, fixed.Fixed.strategy):
+        raise Error(f"--modulus needs the strategy cios; bind a Modulus to {arguments.strategy}")
+    words = None if arguments.words is None else parse_words(arguments.words)
+    name = fixed.DEFAULT_NAME if arguments.name is None else arguments.name
+    return fixed.fixed_field(evaluate(arguments.modulus), words, name)
+
+
+def _field_to_emit(arguments: argparse.Namespace) -> Field:
     if arguments.arch:
         architecture = architectures.parse(arguments.arch)
     elif arguments.strategy == choice.AUTOMATIC:
         architecture = architectures.OLDEST_ARCHITECTURE
     else:
         architecture = architectures.NO_NEWEST
+    if arguments.modulus is not None:
+        return _fixed_field(arguments)
+    if arguments.words is None or arguments.name is not None:
+        raise Error("give --words N, or --modulus EXPRESSION, which alone takes a --name")
     field = choice.choose(parse_words(arguments.words), architecture, arguments.strategy)
     if field.words != int(arguments.words):
         print(
             f"limbsmith: {field.name} rounds the width up to {field.words} words", file=sys.stderr
         )
+    return field
+
+
+def _emit(arguments: argparse.Namespace) -> None:
+    field = _field_to_emit(arguments)
     renderer = Renderer(Blocks(parse_rounds(arguments.aes_rounds)))
     output.write(renderer.render(ARITHMETIC_TEMPLATES[arguments.format], field), arguments.output)
 
@@ -114,7 +133,13 @@ def _parser() -> argparse.ArgumentParser:
     emit = commands.add_parser(
         "emit", parents=[strategy], help="write a self-contained header, or PTX"
     )
-    emit.add_argument("--words", required=True, metavar="N", help=width)
+    emit.add_argument("--words", metavar="N", help=width)
+    emit.add_argument(
+        "--modulus",
+        metavar="EXPRESSION",
+        help="fix the modulus; the width then defaults to its own",
+    )
+    emit.add_argument("--name", help=f"the fixed modulus's type; default: {fixed.DEFAULT_NAME}")
     emit.add_argument(
         "--arch", help="the oldest GPU to serve, such as 80; default: the oldest that can be"
     )

@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple, Self
 
 from limbsmith import points
 from limbsmith.architectures import OLDEST_ARCHITECTURE
+from limbsmith.arithmetic import integers
 from limbsmith.arithmetic.ring import WORD_BITS, Form, Ring, Team
 from limbsmith.errors import Error
 from limbsmith.ptx.routine import Routine
@@ -98,6 +99,11 @@ class Field(ABC):
         return f"{self.words}_{self.name.replace(':', '')}" if self.needs else str(self.words)
 
     @property
+    def guard(self) -> str:
+        """Tells this field's part of a header from that of any other."""
+        return self.stem
+
+    @property
     def cpp_name(self) -> str:
         lanes = f", {self.lanes}" if self.lanes > 1 else ""
         return f"{self.strategy.capitalize()}<{self.words}{lanes}>"
@@ -114,13 +120,22 @@ class Field(ABC):
     def label_words(self) -> int:
         return points.LABEL_WORDS
 
+    @property
+    def forms(self) -> list[Form]:
+        return [*Form]
+
     def ring(self, form: Form) -> Ring:
         team = Team(self.cpp_name, self.lanes, self.needs) if self.needs else None
         return Ring(self.thread_words, form, team)
 
     @cached_property
     def modular_routines(self) -> list[Routine]:
-        return [*self.set_up(), *(r for form in Form for r in self.arithmetic(self.ring(form)))]
+        rings = map(self.ring, self.forms)
+        return [*self.set_up(), *(routine for ring in rings for routine in self.arithmetic(ring))]
+
+    @cached_property
+    def integer_routines(self) -> list[Routine]:
+        return integers.routines(self.words) if self.lanes == 1 else []
 
     @cached_property
     def write_point(self) -> Routine:
@@ -128,4 +143,4 @@ class Field(ABC):
 
     @property
     def routines(self) -> list[Routine]:
-        return [*self.modular_routines, self.write_point]
+        return [*self.modular_routines, *self.integer_routines, self.write_point]

@@ -3,11 +3,20 @@
 from collections.abc import Callable, Sequence
 
 from limbsmith.arithmetic.ring import WORD_BITS, WORD_MAX
-from limbsmith.ptx.code import ZERO, CarryChain, Code
+from limbsmith.ptx.code import ONE, ONES, ZERO, CarryChain, Code
 
 QUOTIENT = "q"
 """The register in which cancel_word leaves its multiple of the modulus."""
 _LANE_NAMES = ("even", "odd")
+
+
+def quotient_word(code: Code, target: str, lowest: str, factor: str) -> str:
+    """lowest * factor mod 2^32, with no multiply if the factor is the literal 1 or -1."""
+    if factor == ONE:
+        return code.assign("mov.u32", target, lowest)
+    if factor == ONES:
+        return code.assign("sub.u32", target, ZERO, lowest)
+    return code.assign("mul.lo.u32", target, lowest, factor)
 
 
 class Accumulator:
@@ -32,7 +41,7 @@ class Accumulator:
         self._settled = 0
         self._lanes = (dict(enumerate(even)), dict(enumerate(odd, start=1)))
         self._carries: dict[int, str] = {}
-        self._maximum = {ZERO: 0}
+        self._maximum = {ZERO: 0, ONE: 1}
 
     def add_carry(self, position: int, carry: str, maximum: int) -> None:
         """sum += carry, at a position that nothing has reached yet."""
@@ -73,7 +82,7 @@ class Accumulator:
         own = self._lanes[position % 2]
         with self._code.carry_chain() as chain:
             own[position] = self._take_word(chain, position)
-            quotient = agree(self._code.assign("mul.lo.u32", QUOTIENT, own[position], factor))
+            quotient = agree(quotient_word(self._code, QUOTIENT, own[position], factor))
             self._add_products(chain, position + 1, modulus[1::2], quotient)
         with self._code.carry_chain() as chain:
             self._add_products(chain, position, modulus[0::2], quotient)
@@ -103,20 +112,36 @@ class Accumulator:
     ) -> None:
         """Add words[k] * factor at position start + 2k, and the chain's carry at `start`."""
         lane = self._lanes[start % 2]
-        position = start
+        position, known = start, self._known_products(words, factor)
         for word in words:
             low, high = (
                 lane.get(p) or self._carries.pop(p, ZERO) for p in (position, position + 1)
             )
-            largest = WORD_MAX**2 + self._largest(low) + (self._largest(high) << WORD_BITS)
-            largest += chain.carrying
+            largest = self._largest(word) * WORD_MAX + chain.carrying
+            largest += self._largest(low) + (self._largest(high) << WORD_BITS)
             for half, at, addend in (("lo", position, low), ("hi", position + 1, high)):
-                lane[at] = chain.mad(half, self._name(start, at), word, factor, addend)
+                target = self._name(start, at)
+                if word not in known:
+                    lane[at] = chain.mad(half, target, word, factor, addend)
+                elif word == ZERO and not chain.carrying:
+                    lane[at] = self._code.assign("mov.u32", target, addend)
+                else:
+                    lane[at] = chain.add(target, addend, known[word][at - position])
             if largest < 2 ** (2 * WORD_BITS):
                 chain.cut()
             position += 2
         if chain.carrying and position < self.limit:
             self._keep_carry(chain, position)
+
+    def _known_products(self, words: Sequence[str], factor: str) -> dict[str, tuple[str, str]]:
+        """The low and high halves for the literals that need no multiply."""
+        known = {ZERO: (ZERO, ZERO), ONE: (factor, ZERO)}
+        if ONES in words:
+            code = self._code
+            borrow = code.assign("min.u32", "nonzero", factor, ONE)
+            low = code.assign("sub.u32", "negated", ZERO, factor)
+            known[ONES] = (low, code.assign("sub.u32", "lowered", factor, borrow))
+        return known
 
     def _keep_carry(self, chain: CarryChain, position: int) -> None:
         top_word = self._lanes[0].get(position) or self._lanes[1].get(position)

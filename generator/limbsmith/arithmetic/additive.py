@@ -46,7 +46,7 @@ def subtract_if_possible(code: Code, value: Sequence[str], multiple: Sequence[st
 
 def mod_add(ring: Ring) -> Routine:
     code, a, b = Code(), ring.number("a"), ring.number("b")
-    total = add_words(code, a.registers, b.registers, ring.words if ring.lazy else ring.words + 1)
+    total = add_words(code, a.registers, b.registers, ring.words + (not ring.has_spare_bit))
     result = subtract_if_possible(code, total, ring.bound)
     return ring.routine("mod_add", (a, b), code, result)
 
@@ -63,8 +63,8 @@ def mod_sub(ring: Ring) -> Routine:
 def mont_mul_word(ring: Ring) -> Routine:
     code, a, w = Code(), ring.number("a"), scalar("w")
     total = Accumulator(code)
-    total.limit = ring.words + 1 + (not ring.lazy)
+    total.limit = ring.words + 1 + (not ring.has_spare_bit)
     total.add_row(0, a.registers, w.name)
-    total.cancel_word(0, ring.n, "factor")
+    total.cancel_word(0, ring.n, ring.factor)
     value = add_words(code, *total.addends(1), total.limit - 1)
     return ring.routine("mont_mul_word", (a, w), code, subtract_if_possible(code, value, ring.n))

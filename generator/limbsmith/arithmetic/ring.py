@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from limbsmith.ptx.code import Code
+from limbsmith.ptx.code import Code, literal
 from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot
 from limbsmith.ptx.warp import WORD_BYTES, vector_words
 
@@ -22,6 +22,18 @@ class Form(Enum):
 
 def registers(stem: str, count: int) -> list[str]:
     return [f"{stem}{index}" for index in range(count)]
+
+
+def words_of(value: int) -> int:
+    return -(-value.bit_length() // WORD_BITS)
+
+
+def split_words(value: int, count: int) -> list[int]:
+    return [value >> WORD_BITS * i & WORD_MAX for i in range(count)]
+
+
+def literals(value: int, count: int) -> list[str]:
+    return [literal(word) for word in split_words(value, count)]
 
 
 def _word_slots(stem: str, owner: str, words: int, first_word: int = 0) -> list[Slot]:
@@ -64,12 +76,20 @@ class Team(NamedTuple):
     needs: str
 
 
+class FixedModulus(NamedTuple):
+    """Marks a ring whose modulus is written into its routines."""
+
+    cpp_name: str
+    n: int
+
+
 @dataclass(frozen=True)
 class Ring:
     words: int
     """In one thread."""
     form: Form
     team: Team | None = None
+    fixed: FixedModulus | None = None
 
     @property
     def lanes(self) -> int:
@@ -80,17 +100,31 @@ class Ring:
         return self.form is Form.LAZY
 
     @property
+    def radix(self) -> int:
+        return 1 << WORD_BITS * self.words * self.lanes
+
+    @property
+    def has_spare_bit(self) -> bool:
+        """Whether values are known to be below R / 2."""
+        return self.lazy or bool(self.fixed and 2 * self.fixed.n < self.radix)
+
+    @property
     def n(self) -> list[str]:
-        return registers("n", self.words)
+        return self._member("n", lambda n: n)
 
     @property
     def r_squared(self) -> list[str]:
-        return registers("rr", self.words)
+        return self._member("rr", lambda n: self.radix**2 % n)
+
+    @property
+    def factor(self) -> str:
+        """-1/n mod 2^32."""
+        return literal(-pow(self.fixed.n, -1, WORD_MAX + 1) & WORD_MAX) if self.fixed else "factor"
 
     @property
     def bound(self) -> list[str]:
         """The multiple of n that values stay below."""
-        return registers("twice", self.words) if self.lazy else self.n
+        return self._member("twice", lambda n: 2 * n) if self.lazy else self.n
 
     @property
     def bound_name(self) -> str:
@@ -99,6 +133,8 @@ class Ring:
     @property
     def modulus(self) -> Parameter:
         """Mirrors the moduli in types.cuh.j2 and warp.cuh.j2."""
+        if self.fixed:
+            return Parameter("m", f"{'Lazy' if self.lazy else ''}{self.fixed.cpp_name}", ())
         members = {"n": "m.n", "rr": "m.r_squared"} | ({"twice": "m.twice"} if self.lazy else {})
         slots: list[Slot] = []
         for stem, member in members.items():
@@ -119,7 +155,9 @@ class Ring:
         operation, width = _OPERATIONS[name], self.words * self.lanes
         values = ", ".join(parameter.name for parameter in inputs if not parameter.is_scalar)
         needs = [
-            f"m prepared from an odd n with {'4n' if self.lazy else 'n'} < R",
+            f"n is {self.fixed.cpp_name}'s"
+            if self.fixed
+            else f"m prepared from an odd n with {'4n' if self.lazy else 'n'} < R",
             operation.needs or f"{values} < {self.bound_name}",
             *([self.team.needs] if self.team else []),
         ]
@@ -146,3 +184,9 @@ class Ring:
             gives="a whole table once every part is written, and the block has synchronised",
         )
         return Routine("fill_table", contract, None, (part, self.modulus), code, ())
+
+    def _member(self, stem: str, value: Callable[[int], int]) -> list[str]:
+        """A number that follows from n: in the modulus's registers, or as literals."""
+        if self.fixed:
+            return literals(value(self.fixed.n), self.words)
+        return registers(stem, self.words)

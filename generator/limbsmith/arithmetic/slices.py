@@ -135,7 +135,7 @@ def mont_mul_word(ring: Ring) -> Routine:
     total = Accumulator(code)
     total.limit = ring.words + 2
     total.add_row(0, a.registers, w.name)
-    low = total.cancel_word(0, ring.n, "factor", group.from_first)
+    low = total.cancel_word(0, ring.n, ring.factor, group.from_first)
     *words, excess = shift_down(group, total, [low])
     value, above = group.settle(words, excess)
     result = group.subtract_if_possible(value, ring.n, ZERO if ring.lazy else above)

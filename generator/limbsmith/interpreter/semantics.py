@@ -52,6 +52,7 @@ _FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "mad.lo.u64": lambda x, y, z: x * y + z,
     "mad.wide.u32": lambda x, y, z: x * y + z,
     "dp4a.u32.u32": _dot_product,
+    "min.u32": np.minimum,
     "xor.b32": lambda x, y: x ^ y,
     "and.b32": lambda x, y: x & y,
     "or.b32": lambda x, y: x | y,

@@ -5,7 +5,12 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 ZERO = "0"
+ONE = "1"
 ONES = "0xFFFFFFFF"
+
+
+def literal(word: int) -> str:
+    return str(word) if word < 10 else f"0x{word:X}"
 
 
 class Instruction(NamedTuple):

@@ -51,6 +51,11 @@ class Cost:
             others=len(instructions) - multiplies - memory - exchanges - mix["mma"],
         )
 
+    @property
+    def clocks(self) -> float:
+        """About how long the integer instructions hold a scheduler of an H200."""
+        return 4 * self.wide_multiplies + 2 * self.half_multiplies + 1.3 * self.others
+
     def __str__(self) -> str:
         multiplies = f"{self.wide_multiplies} wide and {self.half_multiplies} low multiplies"
         parts = [

@@ -24,6 +24,7 @@ class Parameter:
     name: str
     cpp_type: str
     slots: tuple[Slot, ...]
+    """Empty if the parameter is there only for its type."""
     alignment: int = 4
 
     @property
@@ -32,7 +33,7 @@ class Parameter:
 
     @property
     def is_scalar(self) -> bool:
-        return self.slots[0].expression == self.name
+        return [slot.expression for slot in self.slots] == [self.name]
 
     @property
     def size(self) -> int:

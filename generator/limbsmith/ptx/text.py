@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from limbsmith.ptx.code import Instruction
 from limbsmith.ptx.cost import is_wide_multiply
-from limbsmith.ptx.routine import Routine
+from limbsmith.ptx.routine import Parameter, Routine
 
 _COLUMNS = 92  # leaves room for a template's indentation
 _CONSTRAINTS = {32: "r", 64: "l"}
@@ -39,11 +39,13 @@ def contract_comment(routine: Routine) -> str:
     )
 
 
+def _cpp_input(parameter: Parameter) -> str:
+    kind = parameter.cpp_type if parameter.is_scalar else f"const {parameter.cpp_type}&"
+    return f"{kind} {parameter.name}" if parameter.slots else kind
+
+
 def cpp_parameters(routine: Routine) -> str:
-    inputs = (
-        f"{p.cpp_type} {p.name}" if p.is_scalar else f"const {p.cpp_type}& {p.name}"
-        for p in routine.inputs
-    )
+    inputs = map(_cpp_input, routine.inputs)
     outputs = [f"{routine.output.cpp_type}& {routine.output.name}"] if routine.output else []
     return _fill([*outputs, *inputs], ", ")
 
@@ -108,6 +110,10 @@ def hex_words(words: Iterable[int]) -> str:
     return _fill((f"0x{word:08X}" for word in words), ", ")
 
 
+def number_words(value: int, count: int) -> str:
+    return hex_words(value >> 32 * i & 0xFFFFFFFF for i in range(count))
+
+
 FILTERS = {
     function.__name__: function
     for function in (
@@ -120,5 +126,6 @@ FILTERS = {
         asm_outputs,
         asm_inputs,
         hex_words,
+        number_words,
     )
 }

@@ -16,22 +16,22 @@ from limbsmith.field import Field
 from limbsmith.ptx.code import Code
 from limbsmith.ptx.routine import Routine
 
-_MOST_WORDS = 48
+MOST_WORDS = 48
 """A multiply holds four numbers in registers, and a thread has 255."""
 
 
 def _scan(code: Code, ring: Ring, rows: Sequence[Row], *, doubled: bool = False) -> list[str]:
-    """(the rows' sum + a multiple of n) / 2^(32 rows), with a word above R unless lazy.
+    """(the rows' sum + a multiple of n) / 2^(32 rows), with a word above R if no bit is spare.
 
-    In the lazy form x + n < 3n < R. `doubled` rows allow up to 5n, until the last round.
+    With a spare bit, x + n < R. `doubled` rows allow up to 2x + n, until the last round.
     """
     total = Accumulator(code)
     for i, row in enumerate(rows):
         code.comment(f"Add the row of {row.factor}, and cancel word {i}.")
-        overflows = not ring.lazy or (doubled and i < len(rows) - 1)
+        overflows = not ring.has_spare_bit or (doubled and i < len(rows) - 1)
         total.limit = i + 1 + ring.words + overflows
         total.add_row(*row)
-        total.cancel_word(i, ring.n, "factor")
+        total.cancel_word(i, ring.n, ring.factor)
     return _merge(code, total, len(rows))
 
 
@@ -44,7 +44,7 @@ def _multiply(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> S
     if xs == ys:
         rows = [Row(2 * i, row, xs[i]) for i, row in enumerate(triangle(code, xs))]
         value = _scan(code, ring, rows, doubled=True)
-        if not ring.lazy and ring.words > 1:
+        if not ring.has_spare_bit and ring.words > 1:
             value = add_words(code, value, lost_products(code, xs, xs), len(value))
     else:
         value = _scan(code, ring, [Row(i, xs, y) for i, y in enumerate(ys)])
@@ -57,7 +57,7 @@ def cancel_words(code: Code, ring: Ring, value: Sequence[str], words: int) -> li
     for i in range(words):
         code.comment(f"Cancel word {i}.")
         total.limit = i + 1 + ring.words  # value + (2^32 - 1) n is below 2^32 R
-        total.cancel_word(i, ring.n, "factor")
+        total.cancel_word(i, ring.n, ring.factor)
     return _merge(code, total, words)
 
 
@@ -69,11 +69,11 @@ def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> Sequence[str]:
 class Cios(Field):
     strategy = "cios"
     summary = "CIOS, one number to a thread"
-    reach = f"1 to {_MOST_WORDS} words in one lane"
+    reach = f"1 to {MOST_WORDS} words in one lane"
 
     @classmethod
     def serving(cls, words: int) -> list[Self]:
-        return [cls(words)] if words <= _MOST_WORDS else []
+        return [cls(words)] if words <= MOST_WORDS else []
 
     def arithmetic(self, ring: Ring) -> list[Routine]:
         return operations.routines(ring, _multiply, _divide)

@@ -43,7 +43,7 @@ def _scan(
             if rows:
                 factors.append(group.fetch(f"y{i}", ys[i], source))
                 total.add_row(2 * i if squaring else i, rows[i], factors[i])
-            low.append(total.cancel_word(i, ring.n, "factor", group.from_first))
+            low.append(total.cancel_word(i, ring.n, ring.factor, group.from_first))
         shifted = slices.shift_down(group, total, low)
         if squaring:
             add_words(code, shifted, lost_products(code, xs, factors), words + 1)

@@ -102,7 +102,7 @@ class _Reduction:
         total = Accumulator(code, weighed[:-1], odd=high, stem="last_")
         total.add_carry(ring.words, weighed[-1], _MOST_TOP_WORD)
         total.limit = ring.words + 1 + (not ring.lazy)
-        total.cancel_word(0, ring.n, "factor")
+        total.cancel_word(0, ring.n, ring.factor)
         return add_words(code, *total.addends(1), total.limit - 1)
 
     def _load_operands(self) -> list[list[list[str]]]:

@@ -154,7 +154,7 @@ def fill_table(ring: Ring) -> Routine:
     for word in code.repeat("word", space.layout.words):
         total = slices.resume_sum(code, state)
         total.limit = ring.words + 2
-        low = total.cancel_word(0, ring.n, "factor", space.group.from_first)
+        low = total.cancel_word(0, ring.n, ring.factor, space.group.from_first)
         target = warp.indexed(code, "to", space.main, word, 1)
         with code.guarded(leads):
             warp.store_words(code, target, [QUOTIENT])
