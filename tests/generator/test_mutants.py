@@ -1,24 +1,56 @@
 """The arithmetic tests bite: text that has lost a carry, or a step of a warp, fails them."""
 
+import random
 import re
 
 import pytest
 
-from arithmetic_model import MEANINGS, Batch, cases_for, complements, edge_cases, emitted, field_of
+from arithmetic_model import (
+    MEANINGS,
+    WORD,
+    Batch,
+    Case,
+    cases_for,
+    complements,
+    edge_cases,
+    emitted,
+    field_of,
+)
 from limbsmith.errors import Error
 from limbsmith.interpreter.program import read_header
+from limbsmith.proof.verdicts import Judge, Status
 
 IGNORE_CARRY_IN = (re.compile(r"\b(add|sub|mad)c\."), r"\1.")
 FORGET_CARRY_OUT = (re.compile(r"\.cc\."), ".")
 
-# A row's top product adds at most 3 to its low half. In a square or a reduction that half
-# cannot be chosen freely, so the carry out of it may not exist, or be out of these cases' reach.
-TOP_PRODUCT = "madc.hi.u32"
-CONSTRAINED = ("mont_sqr", "from_mont")
+
+def function_text(field, name, file_format="cuh"):
+    head = rf"void {name}\(" if file_format == "cuh" else rf"\.func .* limbsmith_{name}_\d\w*\("
+    return re.search(rf"{head}(?s:.*?)\n}}\n", emitted(field, file_format))[0]
 
 
-def function_text(field, name):
-    return re.search(rf"void {name}\(.*?\n}}\n", emitted(field), re.DOTALL)[0]
+def is_proved(text, n=None):
+    (verdict,) = Judge(n).verdicts(text)
+    return verdict.status is Status.PROVED
+
+
+def aimed_quotients(words, lazy, count):
+    """Numbers whose reduction has all ones in the low half of every round's top product."""
+    rng, r = random.Random(words), WORD**words
+    top, shift = r // 4 if lazy else r, 32 * (words - 1)
+    moduli = [rng.randrange(top // 2, top) | 1 << shift | 1 for _ in range(count)]
+    each_word = (r - 1) // (WORD - 1)
+    cases = [Case(n, -(-pow(n >> shift, -1, WORD) % WORD) * each_word * n % r, 0) for n in moduli]
+    return [case for case in cases if case.a < case.n * (1 + lazy)]
+
+
+def searching_batch(words, lazy, operation, patterns):
+    cases = edge_cases(words, lazy, patterns)
+    if operation == "to_mont":
+        cases += complements(words, cases)
+    if operation == "from_mont":
+        cases += aimed_quotients(words, lazy, 200)
+    return Batch(field_of(words), lazy, cases)
 
 
 def survives(batch, operation, text):
@@ -30,24 +62,20 @@ def survives(batch, operation, text):
 
 
 def survivors(words, lazy, operation, mutation, every=1, patterns=2000):
-    """The lines at which the mutation goes unnoticed."""
+    """The lines at which the mutation goes unnoticed, though the carry is not proved zero."""
     pattern, replacement = mutation
     text = function_text(field_of(words), operation + "_lazy" * lazy)
-    cases = edge_cases(words, lazy, patterns)
-    batch = Batch(
-        field_of(words), lazy, cases + complements(words, cases) * (operation == "to_mont")
-    )
+    batch = searching_batch(words, lazy, operation, patterns)
     assert survives(batch, operation, text)
-    sites = list(pattern.finditer(text))[::every]
-    if operation in CONSTRAINED:
-        sites = [site for site in sites if not text.startswith(TOP_PRODUCT, site.start())]
-    assert sites
+    mutants = {
+        site: text[: site.start()] + site.expand(replacement) + text[site.end() :]
+        for site in list(pattern.finditer(text))[::every]
+    }
+    assert mutants
     return [
         text[site.start() :].partition(";")[0]
-        for site in sites
-        if survives(
-            batch, operation, text[: site.start()] + site.expand(replacement) + text[site.end() :]
-        )
+        for site, mutant in mutants.items()
+        if survives(batch, operation, mutant) and not is_proved(mutant)
     ]
 
 

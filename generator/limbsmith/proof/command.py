@@ -9,7 +9,10 @@ from pathlib import Path
 from limbsmith import choice
 from limbsmith.architectures import OLDEST_ARCHITECTURE
 from limbsmith.errors import Error
-from limbsmith.field import MAX_WORDS, parse_widths
+from limbsmith.expression import evaluate
+from limbsmith.field import MAX_WORDS, Field, parse_widths
+from limbsmith.fixed import fixed_field
+from limbsmith.proof.functions import functions
 from limbsmith.proof.report import Report, as_json, as_text
 from limbsmith.proof.verdicts import Judge, Status, Verdict
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
@@ -31,21 +34,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"what emit writes in both formats for these widths, 1 to {MAX_WORDS}",
     )
     parser.add_argument(
+        "--modulus",
+        metavar="EXPRESSION",
+        help="what emit writes for this fixed modulus; or the fixed modulus of the files",
+    )
+    parser.add_argument(
         "--json", action="store_true", help="one object a line, for each width or file"
     )
     parser.set_defaults(run=_run)
 
 
+def _reports(arguments: argparse.Namespace) -> Iterator[Report]:
+    n = None if arguments.modulus is None else evaluate(arguments.modulus)
+    widths = None if arguments.words is None else parse_widths(arguments.words)
+    if arguments.files and widths:
+        raise Error("a file states its own widths: give --words or files, not both")
+    if arguments.files:
+        if n is not None:
+            fixed_field(n)  # refuses what cannot be a fixed modulus
+        return (_prove_file(path, n) for path in arguments.files)
+    fields: list[Field]
+    if n is not None:
+        fields = [fixed_field(n, words) for words in widths] if widths else [fixed_field(n)]
+    elif widths:
+        fields = [choice.choose(words, OLDEST_ARCHITECTURE) for words in widths]
+    else:
+        raise Error("give --words N, --modulus EXPRESSION or a file")
+    return (_prove_field(field, n) for field in fields)
+
+
 def _run(arguments: argparse.Namespace) -> None:
-    if (arguments.words is None) == (not arguments.files):
-        raise Error("prove takes either --words or files")
-    reports: Iterator[Report] = (
-        map(_prove_file, arguments.files)
-        if arguments.files
-        else map(_prove_width, parse_widths(arguments.words))
-    )
     verdicts: list[Verdict] = []
-    for report in reports:
+    for report in _reports(arguments):
         print(json.dumps(as_json(report)) if arguments.json else as_text(report), flush=True)
         verdicts += report.verdicts
     if unproved := sum(verdict.status is Status.UNPROVED for verdict in verdicts):
@@ -54,9 +74,9 @@ def _run(arguments: argparse.Namespace) -> None:
         raise Error("arithmetic that a warp runs together is only tested, not proved")
 
 
-def _prove_width(words: int) -> Report:
+def _prove_field(field: Field, n: int | None) -> Report:
     """A routine counts as proved only if both formats have it, and both are proved."""
-    field, judge = choice.choose(words, OLDEST_ARCHITECTURE), Judge()
+    judge = Judge(n)
     formats = [
         {verdict.name: verdict for verdict in judge.verdicts(Renderer().render(template, field))}
         for template in ARITHMETIC_TEMPLATES.values()
@@ -66,15 +86,18 @@ def _prove_width(words: int) -> Report:
         missing = verdict._replace(status=Status.UNPROVED, reason="only one format has it")
         both = [found.get(name, missing) for found in formats]
         verdicts.append(max(both, key=lambda either: [*Status].index(either.status)))
-    return Report(None, field.words, verdicts)
+    return Report(None, field.words, n, verdicts)
 
 
-def _prove_file(path: Path) -> Report:
-    verdicts = list(Judge().verdicts(_read(path)))
-    widths = {v.claim.words for v in verdicts if v.claim and v.claim.modulus}
+def _prove_file(path: Path, n: int | None) -> Report:
+    text = _read(path)
+    if n is not None and not any(function.has_fixed_modulus for function in functions(text)):
+        raise Error(f"--modulus is given, but {path} has no routine for a fixed modulus")
+    verdicts = list(Judge(n).verdicts(text))
     if all(verdict.status is Status.TESTED and not verdict.claim for verdict in verdicts):
         raise Error(f"{path} has no arithmetic in the form that limbsmith emit writes")
-    return Report(str(path), widths.pop() if len(widths) == 1 else None, verdicts)
+    widths = {v.claim.words for v in verdicts if v.claim and v.claim.modulus}
+    return Report(str(path), widths.pop() if len(widths) == 1 else None, n, verdicts)
 
 
 def _read(path: Path) -> str:

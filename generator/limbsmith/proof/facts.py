@@ -64,6 +64,12 @@ class Facts:
         if least <= most:
             self.ranges[variable] = Interval(least, most)
 
+    def cap(self, value: Polynomial, most: int) -> None:
+        """Notes a bound that the caller knows, if the value is a lone variable."""
+        match list(value.terms.items()):
+            case [((variable,), 1)]:
+                self.narrow(variable, Interval(0, most))
+
     def choices(self, variable: Variable) -> int:
         least, most = self.ranges[variable]
         return most - least + 1
@@ -93,13 +99,17 @@ class Facts:
         return None
 
     def split(self, whole: Polynomial, bits: int = WORD_BITS) -> tuple[Polynomial, Polynomial]:
-        """whole mod 2^bits, and whole // 2^bits. The caller knows that it is not negative."""
+        """whole mod 2^bits, and whole // 2^bits. The caller knows that it is not negative.
+
+        The same question gets the same variables, which is what joins a product's two halves.
+        """
         key = (frozenset(whole.terms.items()), bits)
         if key not in self._parts:
-            self._parts[key] = self._new_split(whole, bits)
+            self._parts[key] = self.new_split(whole, bits)
         return self._parts[key]
 
-    def _new_split(self, whole: Polynomial, bits: int) -> tuple[Polynomial, Polynomial]:
+    def new_split(self, whole: Polynomial, bits: int = WORD_BITS) -> tuple[Polynomial, Polynomial]:
+        """As `split`, but shares no variables with an earlier answer."""
         least, most = self.span(whole)
         first, last = max(least, 0) >> bits, max(most, 0) >> bits
         if first == last:

@@ -19,8 +19,7 @@ _MOST_IDENTITIES = 6
 def prove(claim: Claim, program: Sequence[Instruction]) -> None:
     """Returns only if the claim holds for all inputs; else raises UnprovedError."""
     premises = Premises(claim)
-    start = Thread(premises.facts, {bound(slot): word for slot, word in premises.slots.items()})
-    for thread in _endings(start, program, 0):
+    for thread in endings(premises, program):
         parameters = [*premises.outputs, *premises.inputs]
         if unwritten := [
             slot for p in parameters for slot in p.slots if bound(slot) not in thread.registers
@@ -34,8 +33,13 @@ def prove(claim: Claim, program: Sequence[Instruction]) -> None:
             _show_equations(thread.facts, claim.goal, values)
 
 
-def _endings(thread: Thread, program: Sequence[Instruction], start: int) -> Iterator[Thread]:
+def endings(premises: Premises, program: Sequence[Instruction]) -> Iterator[Thread]:
     """The thread after the last instruction, in cases that together cover every input."""
+    registers = {bound(slot): word for slot, word in premises.slots.items()}
+    return _follow(Thread(premises.facts, registers), program, 0)
+
+
+def _follow(thread: Thread, program: Sequence[Instruction], start: int) -> Iterator[Thread]:
     facts, first_variable = thread.facts, len(thread.facts.ranges)
     for step in range(start, len(program)):
         facts.step = step
@@ -47,7 +51,7 @@ def _endings(thread: Thread, program: Sequence[Instruction], start: int) -> Iter
                 raise UnprovedError(str(error), step) from None
             settle(facts, first_variable)
             for case in cases(facts, bit):
-                yield from _endings(thread.under(case), program, step)
+                yield from _follow(thread.under(case), program, step)
             return
     facts.step = None
     settle(facts, first_variable)
@@ -88,7 +92,7 @@ def _show_residue(
         raise _mismatch(facts, min(leftovers(candidates[0]), key=lambda left: len(left.terms)))
     reach = f"{result.multiple if result.multiple > 1 else ''}n"
     last_step = max(_steps(facts, values[result.name]), default=None)
-    raise UnprovedError(f"the result is not shown to be from 0 to below {reach}", last_step)
+    raise UnprovedError(f"the result is not shown to lie below {reach}", last_step)
 
 
 def _modulo_n(facts: Facts, premises: Premises, value: Polynomial) -> Polynomial:

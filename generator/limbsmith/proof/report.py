@@ -14,6 +14,8 @@ class Report(NamedTuple):
     file: str | None
     words: int | None
     """None for a file whose routines differ in width."""
+    n: int | None
+    """The fixed modulus, if there is one."""
     verdicts: Sequence[Verdict]
 
 
@@ -34,7 +36,8 @@ def as_json(report: Report) -> dict[str, object]:
         }
         for verdict in report.verdicts
     ]
-    return {"file": report.file, "words": report.words, "routines": routines}
+    modulus = None if report.n is None else str(report.n)
+    return {"file": report.file, "words": report.words, "modulus": modulus, "routines": routines}
 
 
 def _rows(verdict: Verdict, file: str | None) -> list[str]:
@@ -50,6 +53,8 @@ def as_text(report: Report) -> str:
     title = report.file or "The header and the PTX"
     if report.words:
         title += f": {report.words} words, R = 2^{32 * report.words}"
+    if report.n:
+        title += f", n = {report.n:#x}"
     counts = Counter(verdict.status for verdict in report.verdicts)
     rows = (row for verdict in report.verdicts for row in _rows(verdict, report.file))
     summary = ", ".join(f"{counts[status]} {status}" for status in Status)

@@ -63,9 +63,10 @@ class Thread:
         sources, operation = _decode(opcode)
         if len(operands) != 1 + len(sources):
             raise UnprovedError(f"{opcode} takes {1 + len(sources)} operands")
-        if guard is None or self.predicate(guard.removeprefix("!")) != guard.startswith("!"):
-            values = [read(self, name) for read, name in zip(sources, operands[1:], strict=True)]
-            self.registers[operands[0]] = operation(self, *values)
+        if guard:
+            raise UnprovedError("the prover does not know guards")
+        values = [read(self, name) for read, name in zip(sources, operands[1:], strict=True)]
+        self.registers[operands[0]] = operation(self, *values)
 
     def word(self, operand: str) -> Polynomial:
         value = self.registers.get(operand)
@@ -87,7 +88,12 @@ class Thread:
 
 
 def _multiply(half: str, thread: Thread, x: Polynomial, y: Polynomial) -> Polynomial:
-    low, high = thread.facts.split(x * y)
+    product = x * y
+    low, high = thread.facts.split(product)
+    if x.terms == y.terms:
+        thread.facts.cap(low, WORD - 4)  # no square is 5, 6 or 7 modulo 8
+    elif all(coefficient % 2 == 0 for coefficient in product.terms.values()):
+        thread.facts.cap(low, WORD - 2)
     return low if half == "lo" else high
 
 
@@ -100,7 +106,7 @@ def _sum(
         if thread.flag.is_borrow != subtracts:
             raise UnprovedError("the flag passes between an addition and a subtraction")
         y += thread.flag.value
-    low, high = thread.facts.split(x + WORD - y if subtracts else x + y)
+    low, high = thread.facts.split(x + WORD - y) if subtracts else thread.facts.new_split(x + y)
     if gives:
         thread.flag = _Flag(subtracts, constant(1) - high if subtracts else high)
     return low
@@ -127,11 +133,9 @@ def _shift_signed(thread: Thread, x: Polynomial, count: Polynomial) -> Polynomia
     return _shift_right(thread, x, count) + sign * (WORD - (WORD >> _count(thread, count)))
 
 
-def _funnel(leftwards: bool, thread: Thread, *sources: Polynomial) -> Polynomial:
-    low, high, count = sources
-    bits = WORD_BITS - _count(thread, count) if leftwards else _count(thread, count)
-    moved_up = thread.facts.split(high, bits)[0] * (WORD >> bits)
-    return moved_up + thread.facts.split(low, bits)[1]
+def _funnel(thread: Thread, low: Polynomial, high: Polynomial, count: Polynomial) -> Polynomial:
+    moved_in = thread.facts.split(low, WORD_BITS - _count(thread, count))[1]
+    return _shift_left(thread, high, count) + moved_in
 
 
 def _mask(thread: Thread, x: Polynomial, y: Polynomial) -> tuple[bool, Polynomial]:
@@ -188,8 +192,7 @@ _MEANINGS = {
     "shl.b32": _on_words(2, _shift_left),
     "shr.u32": _on_words(2, _shift_right),
     "shr.s32": _on_words(2, _shift_signed),
-    "shf.l.wrap.b32": _on_words(3, partial(_funnel, True)),
-    "shf.r.wrap.b32": _on_words(3, partial(_funnel, False)),
+    "shf.l.wrap.b32": _on_words(3, _funnel),
     "and.b32": _on_words(2, _and),
     "xor.b32": _on_words(2, _xor),
     "min.u32": _on_words(2, _minimum),
@@ -198,7 +201,7 @@ _MEANINGS = {
     ),
     **{
         f"setp.{name}.u32": _on_words(2, partial(_compare, getattr(operator, name)))
-        for name in ("eq", "ne", "lt", "le", "gt", "ge")
+        for name in ("eq", "ne", "lt", "gt", "ge")
     },
 }
 

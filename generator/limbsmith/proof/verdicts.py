@@ -63,7 +63,7 @@ class Judge:
             if self._n is None:
                 return verdict(None, Status.UNPROVED, "its modulus is fixed: give it as --modulus")
             if (claim := claims_for(claim.words, self._n).get(name)) is None:
-                return verdict(None, Status.UNPROVED, "the given modulus does not fit it")
+                return verdict(None, Status.UNPROVED, "the given modulus is too large for it")
         if fault := self._fault(function, claim):
             return verdict(claim, Status.UNPROVED, *fault)
         return verdict(claim, Status.PROVED)
