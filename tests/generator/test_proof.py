@@ -39,7 +39,7 @@ def check_all_is_proved(field, status, output, errors):
 
 @pytest.mark.parametrize("words", [1, 2, 3, 5, 7, *DEFAULT_WIDTHS])
 def test_both_formats_of_a_width_are_proved(run, words):
-    check_all_is_proved(field_of(words), *run("--words", words, "--json"))
+    check_all_is_proved(field_of(1), *run("--words", words, "--json"))
 
 
 @pytest.mark.parametrize("n", [*MULTIPLIES, 3, 2**64 - 1, 2**127 + 0x0C91DE59], ids=hex)

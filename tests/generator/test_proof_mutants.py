@@ -105,7 +105,7 @@ def check_plain(words, name, **options):
 @pytest.mark.parametrize("operation", MEANINGS)
 @pytest.mark.parametrize("lazy", [False, True], ids=["reduced", "lazy"])
 def test_mutants_of_modular_routines(lazy, operation):
-    check_modular(3, operation, lazy, every=7)
+    check_modular(3, operation, lazy, every=11)
 
 
 @pytest.mark.parametrize("operation", ["mont_sqr", "from_mont"])

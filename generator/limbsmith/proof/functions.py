@@ -179,5 +179,5 @@ def _in_module(text: str) -> Iterator[Function]:
 
 def functions(text: str) -> list[Function]:
     """Every definition, in order. The text's lines end in a bare line feed."""
-    is_module = re.search(r"^\s*\.(?:visible\s+\.)?func\b", text, re.MULTILINE)
+    is_module = re.search(r"^[ \t]*\.(?:visible\s+\.)?func\b", text, re.MULTILINE)
     return list(_in_module(text) if is_module else _in_header(text))

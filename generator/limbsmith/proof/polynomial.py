@@ -6,6 +6,7 @@ from typing import TypeAlias
 Variable: TypeAlias = int
 Monomial: TypeAlias = tuple[Variable, ...]
 """A product's factors, in ascending order."""
+Term: TypeAlias = tuple[Monomial, int]
 
 
 class Polynomial:
@@ -13,11 +14,13 @@ class Polynomial:
 
     __slots__ = ("terms",)
 
-    def __init__(self, terms: Iterable[tuple[Monomial, int]] = ()) -> None:
+    def __init__(self, terms: Iterable[Term] = ()) -> None:
         sums: dict[Monomial, int] = {}
         for monomial, coefficient in terms:
-            if total := sums.pop(monomial, 0) + coefficient:
-                sums[monomial] = total
+            if monomial in sums:
+                coefficient += sums.pop(monomial)
+            if coefficient:
+                sums[monomial] = coefficient
         self.terms = sums
 
     @property
@@ -42,7 +45,7 @@ class Polynomial:
             ]
         )
 
-    def times(self, factor: int) -> list[tuple[Monomial, int]]:
+    def times(self, factor: int) -> list[Term]:
         """The terms of a multiple."""
         return [(monomial, factor * c) for monomial, c in self.terms.items()]
 

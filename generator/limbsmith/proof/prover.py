@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from limbsmith.proof.bounds import bounds, settle, unread, unwrap
 from limbsmith.proof.cases import cases, deciding_bit
 from limbsmith.proof.claims import Claim, Equations, Residue, Values
-from limbsmith.proof.facts import WORD, Facts
+from limbsmith.proof.facts import WORD, Facts, Split
 from limbsmith.proof.polynomial import Polynomial
 from limbsmith.proof.premises import Premises
 from limbsmith.proof.rewriting import unwound, variants
@@ -20,12 +20,8 @@ def prove(claim: Claim, program: Sequence[Instruction]) -> None:
     """Returns only if the claim holds for all inputs; else raises UnprovedError."""
     premises = Premises(claim)
     for thread in endings(premises, program):
-        parameters = [*premises.outputs, *premises.inputs]
-        if unwritten := [
-            slot for p in parameters for slot in p.slots if bound(slot) not in thread.registers
-        ]:
-            raise UnprovedError(f"nothing is written to {unwritten[0]}")
-        words = {p.name: [thread.word(bound(slot)) for slot in p.slots] for p in parameters}
+        words = {p.name: [premises.slots[slot] for slot in p.slots] for p in premises.inputs}
+        words |= {p.name: [_output(thread, slot) for slot in p.slots] for p in premises.outputs}
         values = Values(thread.facts, words)
         if isinstance(claim.goal, Residue):
             _show_residue(thread.facts, premises, claim, claim.goal, values)
@@ -56,6 +52,12 @@ def _follow(thread: Thread, program: Sequence[Instruction], start: int) -> Itera
     facts.step = None
     settle(facts, first_variable)
     yield thread
+
+
+def _output(thread: Thread, slot: str) -> Polynomial:
+    if bound(slot) not in thread.registers:
+        raise UnprovedError(f"nothing is written to {slot}")
+    return thread.word(bound(slot))
 
 
 def _show_equations(facts: Facts, goal: Equations, values: Values) -> None:
@@ -91,8 +93,9 @@ def _show_residue(
     if not congruent:
         raise _mismatch(facts, min(leftovers(candidates[0]), key=lambda left: len(left.terms)))
     reach = f"{result.multiple if result.multiple > 1 else ''}n"
-    last_step = max(_steps(facts, values[result.name]), default=None)
-    raise UnprovedError(f"the result is not shown to lie below {reach}", last_step)
+    last = _last_split(facts, values[result.name])
+    step = last.step if last else None
+    raise UnprovedError(f"the result is not shown to lie below {reach}", step)
 
 
 def _modulo_n(facts: Facts, premises: Premises, value: Polynomial) -> Polynomial:
@@ -103,19 +106,15 @@ def _modulo_n(facts: Facts, premises: Premises, value: Polynomial) -> Polynomial
     return Polynomial((monomial, c % n) for monomial, c in value.terms.items())
 
 
-def _steps(facts: Facts, value: Polynomial) -> list[int]:
-    steps = (facts.splits[v].step for v in value.variables if v in facts.splits)
-    return [step for step in steps if step is not None]
+def _last_split(facts: Facts, value: Polynomial) -> Split | None:
+    return facts.splits.get(max(value.variables, default=-1))
 
 
 def _mismatch(facts: Facts, leftover: Polynomial) -> UnprovedError:
     """Blames the last instruction whose result did not cancel."""
-    splits = [facts.splits[v] for v in sorted(leftover.variables) if v in facts.splits]
-    if not splits or splits[-1].step is None:
+    last = _last_split(facts, leftover)
+    if last is None or last.step is None:
         return UnprovedError("the result is not shown to have the stated value")
-    last = splits[-1]
     if facts.choices(last.high) == 2 and last.high in unread(facts):
-        return UnprovedError(
-            "the carry out of this is dropped, and not shown to be zero", last.step
-        )
+        return UnprovedError("this drops a carry that is not shown to be zero", last.step)
     return UnprovedError("this is not shown to add up to the stated value", last.step)

@@ -4,11 +4,11 @@ Each step replaces equals by equals. Which step is taken decides only whether a 
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import gcd
 
 from limbsmith.proof.facts import WORD, WORD_BITS, Facts
-from limbsmith.proof.polynomial import Monomial, Polynomial, Variable
+from limbsmith.proof.polynomial import Monomial, Polynomial, Term, Variable
 
 _DONE = -1
 _MOST_FACTORS = 2
@@ -27,60 +27,55 @@ def stages(facts: Facts, value: Polynomial, wrap: int = 0) -> Iterator[Polynomia
     What remains is inputs, and the words that the routine does not simply add up.
     """
     waiting: dict[Variable, dict[Monomial, int]] = defaultdict(dict)
+    kept_bits = wrap - 1  # all of them, if there is no wrap
 
-    def put(monomial: Monomial, coefficient: int, latest: Variable) -> None:
-        """Files a term under the next of its factors to have its turn."""
-        turn = _DONE
-        for factor in monomial:
-            if factor <= latest:
-                turn = factor
-        terms = waiting[turn]
-        terms[monomial] = terms.get(monomial, 0) + coefficient
-
-    def matters(coefficient: int) -> bool:
-        return bool(coefficient & (wrap - 1))
+    def put(terms: Iterable[Term], others: Monomial, latest: Variable) -> None:
+        """Files each term, times the other factors, under the next variable to have its turn."""
+        for factors, coefficient in terms:
+            monomial = tuple(sorted(factors + others)) if others else factors
+            turn = _DONE
+            for factor in monomial:
+                if factor <= latest:
+                    turn = factor
+            pile = waiting[turn]
+            pile[monomial] = pile[monomial] + coefficient if monomial in pile else coefficient
 
     def remainder() -> Polynomial:
-        return Polynomial(t for terms in waiting.values() for t in terms.items() if matters(t[1]))
+        return Polynomial(t for pile in waiting.values() for t in pile.items() if t[1] & kept_bits)
 
     last = max(value.variables, default=_DONE)
-    for monomial, coefficient in value.terms.items():
-        put(monomial, coefficient, last)
-    replaced, next_stage = 0, 1
+    put(value.terms.items(), (), last)
+    steps, next_stage = 0, 1
     for variable in range(last, _DONE, -1):
         while variable in waiting:
             for monomial, coefficient in waiting.pop(variable).items():
-                if not matters(coefficient):
+                if not coefficient & kept_bits:
                     continue
                 replacement = _replacement(facts, variable, coefficient, wrap)
                 if replacement is None or len(monomial) > _MOST_FACTORS:
-                    put(monomial, coefficient, variable - 1)
-                    continue
-                place = monomial.index(variable)
-                others = monomial[:place] + monomial[place + 1 :]
-                for factors, weight in replacement:
-                    put(tuple(sorted(factors + others)) if others else factors, weight, variable)
-                replaced += 1
-        if replaced >= next_stage:
-            next_stage = replaced + 1 if replaced < _NEAR_STEPS else 4 * replaced
+                    put([(monomial, coefficient)], (), variable - 1)
+                else:
+                    place = monomial.index(variable)
+                    put(replacement, monomial[:place] + monomial[place + 1 :], variable)
+                    steps += 1
+        if steps >= next_stage:
+            next_stage = steps + 1 if steps < _NEAR_STEPS else 8 * steps
             yield remainder()
     yield remainder()
 
 
-def _replacement(
-    facts: Facts, variable: Variable, coefficient: int, wrap: int
-) -> list[tuple[Monomial, int]] | None:
-    """Terms that sum to coefficient * variable, modulo `wrap`; or None if it is to stay."""
-    least, most = facts.ranges[variable]
+def _replacement(facts: Facts, variable: Variable, times: int, wrap: int) -> list[Term] | None:
+    """Terms that sum to times * variable, modulo `wrap`; or None if the variable is to stay."""
     if split := facts.splits.get(variable):
         whole, bits, low, high, _ = split
         first, last = facts.ranges[high]
-        if variable == low and (first == last or not (coefficient << bits) & (wrap - 1)):
-            return [((), -(coefficient << bits) * first), *whole.times(coefficient)]
-        weight = coefficient >> bits
-        if variable == high and first < last and weight << bits == coefficient:
+        if variable == low:
+            if first == last or (wrap and (times << bits) % wrap == 0):
+                return [((), -(times << bits) * first), *whole.times(times)]
+        elif first < last and (weight := times >> bits) << bits == times:
             return [((low,), -weight), *whole.times(weight)]
-    return [((), coefficient * least)] if least == most else None
+    least, most = facts.ranges[variable]
+    return [((), times * least)] if least == most else None
 
 
 def unwound(facts: Facts, value: Polynomial, wrap: int = 0) -> Polynomial:
@@ -114,7 +109,7 @@ def is_multiple_of_word(facts: Facts, value: Polynomial) -> bool:
     return not value.terms
 
 
-def _modulo_word(facts: Facts, monomial: Monomial, coefficient: int) -> tuple[Monomial, int]:
+def _modulo_word(facts: Facts, monomial: Monomial, coefficient: int) -> Term:
     if facts.minus_one and set(facts.minus_one) <= set(monomial):
         others = list(monomial)
         for factor in facts.minus_one:
