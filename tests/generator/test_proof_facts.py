@@ -11,7 +11,7 @@ from limbsmith.proof.claims import claims_for
 from limbsmith.proof.polynomial import unknown
 from limbsmith.proof.premises import Premises
 from limbsmith.proof.prover import endings
-from limbsmith.proof.rewriting import stages
+from limbsmith.proof.rewriting import stages, unwound
 from limbsmith.proof.semantics import UnprovedError, bound
 from limbsmith.ptx.code import Instruction
 from limbsmith.ptx.parser import Listing
@@ -107,6 +107,7 @@ def check_program(seed, cases):
         assert all(value_of(thread.word(x), values) == outputs[x][index] for x in words)
         value = unknown(rng.choice(list(values))) * patterned(1, rng) - thread.word(words[-1])
         truth = value_of(value, values)
+        assert all(value_of(stage, values) == truth for stage in stages(facts, value))
         for stage in stages(facts, value * facts.scale):
             least, most = bounds(facts, stage)
             assert least <= truth <= most
@@ -122,3 +123,18 @@ def cases():
 
 def test_each_input_is_in_one_case_whose_facts_hold_for_it(cases):
     assert sum(check_program(seed, cases) for seed in range(40)) >= 20
+
+
+def test_an_operand_may_be_just_below_its_limit():
+    premises = Premises(claims_for(WORDS)["mont_mul_lazy"])
+    facts = premises.facts
+    a = premises.slots["a.word[0]"] + premises.slots["a.word[1]"] * WORD
+    assert bounds(facts, unwound(facts, (a - premises.n * 2) * facts.scale)).most == -1
+
+
+def test_the_largest_low_half_of_a_square_is_allowed_for():
+    root = 0x1C98C0B5
+    assert root**2 % WORD == WORD - 7
+    square = Instruction("mul.lo.u32", ("x", bound("a.word[0]"), bound("a.word[0]")))
+    (thread,) = endings(Premises(claims_for(WORDS)["sqr_wide"]), [square])
+    assert thread.facts.span(thread.word("x")).most >= WORD - 7
