@@ -43,6 +43,12 @@ def gpu_failure():
 
 def pytest_addoption(parser):
     parser.addoption("--skip-without-gpu", action="store_true", help="exit as Meson's skips do")
+    parser.addoption("--exhaustive", action="store_true", help="run the long tests too")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--exhaustive"):
+        items[:] = [item for item in items if not item.get_closest_marker("exhaustive")]
 
 
 def pytest_collection(session):
@@ -53,6 +59,11 @@ def pytest_collection(session):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and gpu_failure():
         pytest.skip(gpu_failure())
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
 
 
 @pytest.fixture(scope="session")

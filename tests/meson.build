@@ -52,8 +52,13 @@ foreach tool : sanitizer.found() ? ['memcheck', 'racecheck'] : []
   )
 endforeach
 
+emulator = static_library('emulator',
+  'templates/emulator/assembly.cpp', 'templates/emulator/threads.cpp',
+  build_by_default: false,
+)
+
 pytest = {
-  'depends': apps + benchmarks,
+  'depends': apps + benchmarks + [emulator],
   'env': {
     'LIMBSMITH_BUILD': meson.project_build_root(),
     'LIMBSMITH_WIDTHS': ','.join(widths),
@@ -66,6 +71,7 @@ arithmetic = 'tests/generator/test_arithmetic.py'  # long enough to deserve a co
 foreach name, paths : {
   'arithmetic': [arithmetic],
   'generator': ['tests/generator', '--ignore', arithmetic],
+  'library': ['tests/templates'],
   'build': ['tests/build'],
   'apps': ['tests/apps'],
 }

@@ -128,10 +128,13 @@ class Field(ABC):
         team = Team(self.cpp_name, self.lanes, self.needs) if self.needs else None
         return Ring(self.thread_words, form, team)
 
+    @property
+    def rings(self) -> list[Ring]:
+        return [self.ring(form) for form in self.forms]
+
     @cached_property
     def modular_routines(self) -> list[Routine]:
-        rings = map(self.ring, self.forms)
-        return [*self.set_up(), *(routine for ring in rings for routine in self.arithmetic(ring))]
+        return [*self.set_up(), *(each for ring in self.rings for each in self.arithmetic(ring))]
 
     @cached_property
     def integer_routines(self) -> list[Routine]:

@@ -9,12 +9,12 @@ from limbsmith.arithmetic import operations, products, sparse
 from limbsmith.arithmetic.additive import subtract_if_possible
 from limbsmith.arithmetic.ring import WORD_BITS, FixedModulus, Form, Ring, words_of
 from limbsmith.errors import Error
+from limbsmith.places import TEMPLATES
 from limbsmith.ptx.code import Code
 from limbsmith.ptx.routine import Routine
-from limbsmith.strategies import cios
+from limbsmith.strategies import STRATEGIES, cios
 
 DEFAULT_NAME = "FixedModulus"
-_HEADERS_TYPES = re.compile(r"(Lazy)?Modulus|Number|Word|Status|Residue|Staging|Point(Label)?")
 
 
 def _multiply(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> Sequence[str]:
@@ -67,13 +67,20 @@ class Fixed(cios.Cios):
         return [min(rivals, key=lambda r: r.cost.clocks) for rivals in zip(*ways, strict=True)]
 
 
+def _headers_types() -> set[str]:
+    parts = (path for folder in ("library", "arithmetic", "aes") for path in (TEMPLATES / folder).iterdir())
+    declared = r"^(?:struct|class|enum class|using) (?:alignas\(.*\) )?([A-Z]\w*)"
+    names = {name for path in parts for name in re.findall(declared, path.read_text(), re.M)}
+    return names | {strategy.capitalize() for strategy in STRATEGIES}
+
+
 def fixed_field(n: int, words: int | None = None, name: str = DEFAULT_NAME) -> Fixed:
     """At the narrowest width that holds n, unless one is given."""
     if n < 3 or n % 2 == 0:
         raise Error(
             f"a modulus must be odd and at least 3, but this is {'even' if n > 2 else 'less'}"
         )
-    if not re.fullmatch(r"[A-Z][A-Za-z0-9_]{0,39}", name) or _HEADERS_TYPES.fullmatch(name):
+    if not re.fullmatch(r"[A-Z][A-Za-z0-9_]{0,39}", name) or name in _headers_types():
         raise Error(
             f"{name!r} cannot name a modulus: take a capital, then up to 39 letters, digits "
             "and underscores, and no name of the header's"

@@ -132,7 +132,7 @@ class Ring:
 
     @property
     def modulus(self) -> Parameter:
-        """Mirrors the moduli in types.cuh.j2 and warp.cuh.j2."""
+        """Mirrors the moduli in types.cuh and warp.cuh."""
         if self.fixed:
             return Parameter("m", f"{'Lazy' if self.lazy else ''}{self.fixed.cpp_name}", ())
         members = {"n": "m.n", "rr": "m.r_squared"} | ({"twice": "m.twice"} if self.lazy else {})

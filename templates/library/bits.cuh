@@ -1,0 +1,170 @@
+// Bit operations on numbers. No word is indexed by a variable, which would take its number out of
+// registers.
+
+namespace limbsmith {
+namespace internal {
+
+// The right operand of an operator: a number, or an integer as C++ would convert it to one.
+template <int Words>
+struct Converted : Number<Words> {
+  using Type = Converted;
+  __host__ __device__ Converted(const Number<Words>& x) : Number<Words>(x) {}
+  template <class Integer, class = decltype(Word{} << Integer{})>
+  __host__ __device__ Converted(Integer x) {
+    const Word extension = x <= 0 && x != 0 ? ~0U : 0;
+    LIMBSMITH_UNROLLED
+    for (int i = 0; i < Words; ++i) {
+      this->word[i] = i < 2 ? static_cast<Word>(static_cast<DoubleWord>(x) >> 32 * i) : extension;
+    }
+  }
+  __host__ __device__ const Number<Words>& number() const { return *this; }
+};
+template <int Words>
+using Operand = typename Converted<Words>::Type;
+
+// The number whose word i is word_at(i).
+template <int Words, class Function>
+__host__ __device__ Number<Words> tabulate(Function word_at) {
+  Number<Words> r;
+  LIMBSMITH_UNROLLED
+  for (int i = 0; i < Words; ++i) r.word[i] = word_at(i);
+  return r;
+}
+
+template <int Words>
+__host__ __device__ Word word_or_zero(const Number<Words>& a, int i) {
+  return i >= 0 && i < Words ? a.word[i] : 0;
+}
+
+// The 32 bits of (high, low) from bit `first` <= 32 on.
+__host__ __device__ inline Word funnel(Word high, Word low, Word first) {
+  return static_cast<Word>((DoubleWord{high} << 32 | low) >> first);
+}
+
+// Moves words up by `count` < Words, or down if `direction` is -1.
+template <int Words>
+__host__ __device__ Number<Words> move_words(Number<Words> a, Word count, int direction) {
+  LIMBSMITH_UNROLLED
+  for (int stage = 0; 1 << stage < Words; ++stage) {
+    const bool moves = (count >> stage & 1) != 0;
+    const int by = direction * (1 << stage);
+    a = tabulate<Words>([&](int i) { return moves ? word_or_zero(a, i - by) : a.word[i]; });
+  }
+  return a;
+}
+
+__host__ __device__ inline int word_popcount(Word x) {
+#ifdef __CUDA_ARCH__
+  return __popc(x);
+#else
+  int count = 0;
+  for (; x != 0; x &= x - 1) ++count;
+  return count;
+#endif
+}
+
+__host__ __device__ inline int word_width(Word x) {
+#ifdef __CUDA_ARCH__
+  return 32 - __clz(static_cast<int>(x));
+#else
+  int width = 0;
+  for (; x != 0; x >>= 1) ++width;
+  return width;
+#endif
+}
+
+}  // namespace internal
+
+// `Size` words of a from word `First` on, with zeros beyond a's end.
+template <int Size, int First = 0, int Words>
+__host__ __device__ Number<Size> resize(const Number<Words>& a) {
+  return internal::tabulate<Size>([&](int i) { return internal::word_or_zero(a, First + i); });
+}
+
+template <int Words>
+__host__ __device__ Number<Words> operator~(const Number<Words>& a) {
+  return internal::tabulate<Words>([&](int i) { return ~a.word[i]; });
+}
+template <int Words>
+__host__ __device__ Number<Words> operator&(const Number<Words>& a,
+                                            const internal::Operand<Words>& b) {
+  return internal::tabulate<Words>([&](int i) { return a.word[i] & b.word[i]; });
+}
+template <int Words>
+__host__ __device__ Number<Words> operator|(const Number<Words>& a,
+                                            const internal::Operand<Words>& b) {
+  return internal::tabulate<Words>([&](int i) { return a.word[i] | b.word[i]; });
+}
+template <int Words>
+__host__ __device__ Number<Words> operator^(const Number<Words>& a,
+                                            const internal::Operand<Words>& b) {
+  return internal::tabulate<Words>([&](int i) { return a.word[i] ^ b.word[i]; });
+}
+
+// A shift by the width or more gives zero.
+template <int Words>
+__host__ __device__ Number<Words> operator<<(const Number<Words>& a, Word bits) {
+  if (bits >= 32 * Words) return {};
+  const Number<Words> moved = internal::move_words(a, bits / 32, 1);
+  return internal::tabulate<Words>([&](int i) {
+    return internal::funnel(moved.word[i], internal::word_or_zero(moved, i - 1), 32 - bits % 32);
+  });
+}
+template <int Words>
+__host__ __device__ Number<Words> operator>>(const Number<Words>& a, Word bits) {
+  if (bits >= 32 * Words) return {};
+  const Number<Words> moved = internal::move_words(a, bits / 32, -1);
+  return internal::tabulate<Words>([&](int i) {
+    return internal::funnel(internal::word_or_zero(moved, i + 1), moved.word[i], bits % 32);
+  });
+}
+
+template <int Words>
+__host__ __device__ Number<Words> rotl(const Number<Words>& a, Word bits) {
+  bits %= 32 * Words;
+  return a << bits | a >> (32 * Words - bits);
+}
+template <int Words>
+__host__ __device__ Number<Words> rotr(const Number<Words>& a, Word bits) {
+  return rotl(a, 32 * Words - bits % (32 * Words));
+}
+
+// The `count` <= 32 bits from bit `first` on, with zeros beyond a's end.
+template <int Words>
+__host__ __device__ Word extract_bits(const Number<Words>& a, Word first, Word count = 1) {
+  return (a >> first).word[0] & internal::funnel(0, ~0U, 32 - count);
+}
+
+template <int Words>
+__host__ __device__ int popcount(const Number<Words>& a) {
+  int count = 0;
+  LIMBSMITH_UNROLLED
+  for (const Word word : a.word) count += internal::word_popcount(word);
+  return count;
+}
+
+// These three count as their namesakes in <bit> do.
+template <int Words>
+__host__ __device__ int bit_width(const Number<Words>& a) {
+  int width = 0;
+  LIMBSMITH_UNROLLED
+  for (int i = 0; i < Words; ++i) {
+    if (a.word[i] != 0) width = 32 * i + internal::word_width(a.word[i]);
+  }
+  return width;
+}
+template <int Words>
+__host__ __device__ int countl_zero(const Number<Words>& a) {
+  return 32 * Words - bit_width(a);
+}
+template <int Words>
+__host__ __device__ int countr_zero(const Number<Words>& a) {
+  int count = 32 * Words;
+  LIMBSMITH_UNROLLED
+  for (int i = Words - 1; i >= 0; --i) {
+    if (a.word[i] != 0) count = 32 * i + internal::word_popcount(~a.word[i] & (a.word[i] - 1));
+  }
+  return count;
+}
+
+}  // namespace limbsmith

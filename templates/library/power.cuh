@@ -1,0 +1,39 @@
+// Powers by fixed windows, so that the lanes of a warp keep in step whatever their exponents.
+
+namespace limbsmith::internal {
+
+// `table` has room for 2^window slices, and window is at least 1.
+template <class M, class Slice>
+__device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* exponent, int words,
+                                                Slice* table, int window, const M& m) {
+  using Ring = Modular<M>;
+  const int entries = 1 << window;
+  const auto digit = [&](int place) {
+    const int at = place * window / 32;
+    const Word low = at < words ? exponent[at] : 0;
+    const Word high = at + 1 < words ? exponent[at + 1] : 0;
+    return funnel(high, low, place * window % 32) & (entries - 1);
+  };
+  int place = 32 * words / window;
+  while (place > 0 && !Ring::Holders::any_in_step(digit(place) != 0)) --place;
+
+  // One loop fills the table and then uses it, so that the code has one multiply and one square.
+  // Its first two products are 1 * R^2 / R and that times the base.
+  table[0] = m.r_squared;
+  table[1] = base;
+  Slice power = slice_of<typename Ring::Holders, Slice>(1);
+  LIMBSMITH_ROLLED
+  for (int filled = 0; filled < entries || place > 0;) {
+    const bool filling = filled < entries;
+    LIMBSMITH_ROLLED
+    for (int i = filling ? window : 0; i < window; ++i) power = Ring::sqr(power, m);
+    power = Ring::mul(power, table[filling ? Word{filled > 0} : digit(--place)], m);
+    if (filling) {
+      table[filled++] = power;
+      if (filled == entries) power = table[digit(place)];
+    }
+  }
+  return power;
+}
+
+}  // namespace limbsmith::internal

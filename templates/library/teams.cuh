@@ -1,0 +1,46 @@
+// The threads that hold one number, and the threads that must therefore keep in step.
+
+namespace limbsmith::internal {
+
+__device__ inline Word thread_in_block() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+
+// One thread, which goes its own way.
+struct Solo {
+  static constexpr int kLanes = 1;
+  __host__ __device__ static int rank() { return 0; }
+  __host__ __device__ static Word from(int /*rank*/, Word x) { return x; }
+  __host__ __device__ static bool all(bool condition) { return condition; }
+  __host__ __device__ static bool any_in_step(bool condition) { return condition; }
+};
+
+// `Lanes` neighbouring lanes of a warp whose 32 lanes all make the same calls.
+template <int Lanes>
+struct Team {
+  static constexpr int kLanes = Lanes;
+  __device__ static int rank() { return static_cast<int>(thread_in_block() % Lanes); }
+
+  // The x of the team's lane with that rank, modulo the number of lanes.
+  __device__ static Word from(int rank, Word x) {
+    return Lanes == 1 ? x : __shfl_sync(~0U, x, rank, Lanes);
+  }
+
+  // Whether the condition holds in the whole team.
+  __device__ static bool all(bool condition) {
+    if (Lanes == 1) return condition;
+    const Word first = thread_in_block() % 32 / Lanes * Lanes;
+    return __ballot_sync(~0U, !condition) >> first << (32 - Lanes) == 0;
+  }
+
+  // Whether it holds anywhere in the warp. Loops and branches around routines must go by this.
+  __device__ static bool any_in_step(bool condition) { return __ballot_sync(~0U, condition) != 0; }
+};
+
+// This lane's slice of a number below 2^32.
+template <class Holders, class Slice>
+__host__ __device__ Slice slice_of(Word w) {
+  return Slice{Holders::rank() == 0 ? w : 0};
+}
+
+}  // namespace limbsmith::internal

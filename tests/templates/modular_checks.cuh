@@ -1,0 +1,175 @@
+// Every operation on residues, for each kind of modulus, against GMP.
+
+#pragma once
+
+#include "checks.cuh"
+
+namespace checks {
+
+constexpr int kResidueResults = 15;
+
+template <int Words>
+struct ModularCase {
+  Number<Words> n, a, b;
+  Number<2> exponent;
+  Number<Words> results[kResidueResults + 1];  // the last one holds flags
+  Status status;
+};
+
+template <class Warp>
+constexpr int kWordsOf = Warp::kLanes * sizeof(typename Warp::Slice) / sizeof(Word);
+template <class Warp>
+using CaseOf = ModularCase<kWordsOf<Warp>>;
+
+template <class Warp, class M>
+__device__ void evaluate(CaseOf<Warp>& item, const M& m) {
+  const auto a = Warp::load(item.a), b = Warp::load(item.b);
+  const Residue x(a, m), y(b, m);
+  const Inverse<M> inverse = x.inverse();
+  typename Warp::Slice table[2];
+  Residue<M> z = x;
+  ((z += y) *= z) -= y;
+  const Residue<M> values[] = {x, y, x - y};
+  Residue<M> results[kResidueResults] = {
+      Residue<M>::from_montgomery(x.montgomery(), m),
+      x + y,
+      x - y,
+      -x,
+      x * y,
+      x.square(),
+      z,
+      Residue<M>::one(m) + Residue<M>::zero(m),
+      Residue<M>::from_wide(a, b, m),
+      x.pow(item.exponent),
+      y.pow(item.exponent.word, 1, table, 1),
+      inverse.value,
+  };
+  const bool all_units = batch_inverse(results + 12, values, 3);
+#pragma unroll 1
+  for (int i = 0; i < kResidueResults; ++i) Warp::store(item.results[i], results[i].value());
+  const Word flags = inverse.exists + 2 * all_units + 4 * x.is_zero() + 8 * (x == y) + 16 * (x != y);
+  if (Warp::rank() == 0) item.results[kResidueResults] = {flags};
+}
+
+template <class Warp, class Whole>
+__global__ void evaluate_shared(const __grid_constant__ Whole whole, CaseOf<Warp>* items) {
+  evaluate<Warp>(items[thread_index() / Warp::kLanes], Warp::bind(whole, shared_memory()));
+}
+
+/// Where the modulus is refused, the one before it serves: 3.
+template <class Warp, class M>
+__global__ void evaluate_own(CaseOf<Warp>* items) {
+  CaseOf<Warp>& item = items[thread_index() / Warp::kLanes];
+  M m{};
+  const Word three = Warp::rank() == 0 ? 3 : 0;
+  if (Warp::prepare(m, {three}) != Status::kOk) return;
+  const Status status = Warp::prepare(m, Warp::load(item.n));
+  if (Warp::rank() == 0) item.status = status;
+  evaluate<Warp>(item, m);
+}
+
+inline mpz_class inverse_or_zero(const mpz_class& x, const mpz_class& n) {
+  mpz_class inverse;
+  return mpz_invert(inverse.get_mpz_t(), x.get_mpz_t(), n.get_mpz_t()) != 0 ? inverse : 0;
+}
+
+inline mpz_class power_mod(const mpz_class& x, const mpz_class& exponent, const mpz_class& n) {
+  mpz_class power;
+  mpz_powm(power.get_mpz_t(), x.get_mpz_t(), exponent.get_mpz_t(), n.get_mpz_t());
+  return power;
+}
+
+template <int Words>
+void expect_residues(const ModularCase<Words>& item, const mpz_class& n) {
+  const mpz_class a = to_mpz(item.a), b = to_mpz(item.b), exponent = to_mpz(item.exponent);
+  const bool equal = (a - b) % n == 0;
+  const bool all_units = gcd(a * b * (a - b), n) == 1;
+  const Expected expected[] = {
+      {"a residue's value", a % n},
+      {"+", (a + b) % n},
+      {"-", modulo(a - b, n)},
+      {"negation", modulo(-a, n)},
+      {"*", a * b % n},
+      {"square", a * a % n},
+      {"the assignments", modulo((a + b) * (a + b) - b, n)},
+      {"one and zero", 1 % n},
+      {"from_wide", (a + b * two_to(32 * Words)) % n},
+      {"pow", power_mod(a, exponent, n)},
+      {"pow with a table", power_mod(b, item.exponent.word[0], n)},
+      {"inverse", inverse_or_zero(a, n)},
+      {"batch_inverse's first", inverse_or_zero(a, n)},
+      {"batch_inverse's second", inverse_or_zero(b, n)},
+      {"batch_inverse's third", inverse_or_zero(a - b, n)},
+      {"the flags", (gcd(a, n) == 1) + 2 * all_units + 4 * (a % n == 0) + (equal ? 8 : 16)},
+  };
+  expect(item.results, expected, {n, a, b, exponent});
+}
+
+/// Odd and below 2^bits. The first is a small prime, so that whole warps have nothing but units.
+inline mpz_class edge_modulus(int index, int bits) {
+  const mpz_class top = two_to(bits);
+  const mpz_class moduli[] = {1000003, top - 1, top - 189, top / 2 + 1, (top >> 32) + 1, 1};
+  return index < 6 ? mpz_class(moduli[index] | 1) : mpz_class(patterned((bits + 31) / 32) % top | 1);
+}
+
+template <int Words>
+ModularCase<Words> modular_case(int index, const mpz_class& n) {
+  const mpz_class x = patterned(Words), y = patterned(Words);
+  const mpz_class pairs[][2] = {
+      {x, y}, {n - 1, n - 1}, {n, -1}, {0, y % n}, {x % n, x}, {n + 1, 3}, {y % n, x % n},
+  };
+  const auto& [a, b] = pairs[index % 7];
+  const mpz_class exponent = index % 5 == 4 ? mpz_class(index % 2) : patterned(2);
+  return {to_number<Words>(n), to_number<Words>(a), to_number<Words>(b), to_number<2>(exponent)};
+}
+
+template <class Warp, class Whole>
+void check_bound(const Whole& whole) {
+  constexpr int kCount = kThreads / Warp::kLanes;
+  const mpz_class n = to_mpz(whole.n);
+  const auto items = allocate<CaseOf<Warp>>(kCount);
+  static int first = 0;  // so that a few wide numbers at a time still meet every kind of case
+  for (int i = 0; i < kCount; ++i) items[i] = modular_case<kWordsOf<Warp>>(first++, n);
+  launch(evaluate_shared<Warp, Whole>, kThreads, Warp::shared_bytes(kThreads), whole, items.get());
+  for (int i = 0; i < kCount; ++i) expect_residues(items[i], n);
+}
+
+template <class Fixed>
+void check_fixed() {
+  check_bound<Cios<sizeof(Fixed{}.n) / sizeof(Word)>>(Fixed{});
+}
+
+template <class Warp, template <int> class Form>
+void check_shared(int moduli) {
+  constexpr int kWords = kWordsOf<Warp>;
+  for (int i = 0; i < moduli; ++i) {
+    Form<kWords> whole{};
+    const mpz_class n = edge_modulus(i, 32 * kWords - 2 * Form<kWords>::Internal::kLazy);
+    if (prepare(whole, to_number<kWords>(n)) != Status::kOk) std::exit(1);
+    check_bound<Warp>(whole);
+  }
+}
+
+template <class Warp, class M>
+void check_own(int blocks) {
+  constexpr int kWords = kWordsOf<Warp>;
+  const int count = blocks * kThreads / Warp::kLanes;
+  const int bits = 32 * kWords - 2 * M::Internal::kLazy;
+  const auto items = allocate<CaseOf<Warp>>(count);
+  for (int i = 0; i < count; ++i) {
+    const mpz_class n = edge_modulus(i, i % 8 == 1 ? 32 * kWords : bits) - (i % 8 == 7);
+    items[i] = modular_case<kWords>(i, n == 0 ? 2 : n);
+  }
+  launch(evaluate_own<Warp, M>, count * Warp::kLanes, 0, items.get());
+  for (int i = 0; i < count; ++i) {
+    const mpz_class n = to_mpz(items[i].n);
+    const Status status = n % 2 == 0          ? Status::kEvenModulus
+                          : n >= two_to(bits) ? Status::kNoSpareBits
+                                              : Status::kOk;
+    const Expected expected[] = {{"prepare", static_cast<int>(status)}};
+    expect({Number<1>{static_cast<Word>(items[i].status)}}, expected, {n});
+    expect_residues(items[i], status == Status::kOk ? n : 3);
+  }
+}
+
+}  // namespace checks
