@@ -25,7 +25,8 @@ FORGET_CARRY_OUT = (re.compile(r"\.cc\."), ".")
 
 
 def function_text(field, name, file_format="cuh"):
-    head = rf"void {name}\(" if file_format == "cuh" else rf"\.func .* limbsmith_{name}_\d\w*\("
+    inline, plain = rf"void {name}\([^{{;]*{{\s*asm", rf"\.func .* limbsmith_{name}_\d"
+    head = inline if file_format == "cuh" else plain
     return re.search(rf"{head}(?s:.*?)\n}}\n", emitted(field, file_format))[0]
 
 

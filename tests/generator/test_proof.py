@@ -14,7 +14,7 @@ from limbsmith.proof.premises import Premises
 from limbsmith.proof.prover import prove
 from limbsmith.proof.semantics import UnprovedError
 from limbsmith.proof.verdicts import Judge, Status
-from limbsmith.ptx.text import FILTERS
+from limbsmith.render import Renderer
 from test_fixed import MULTIPLIES
 from test_mutants import function_text
 
@@ -102,11 +102,21 @@ def test_a_file_for_a_fixed_modulus_is_proved_for_that_modulus_alone(run, tmp_pa
         assert named("unproved", json.loads(output)) == {r.name for r in field.modular_routines}
 
 
-def test_a_fault_in_one_format_alone_is_reported(run, monkeypatch):
-    monkeypatch.setitem(FILTERS, "asm_stores", lambda routine: "")
+@pytest.mark.parametrize("file_format", ["cuh", "ptx"])
+def test_a_fault_in_one_format_alone_is_reported(run, monkeypatch, file_format):
+    render = Renderer.render
+
+    def faulty(renderer, template, field):
+        text = render(renderer, template, field)
+        return text.replace("setp.ne", "setp.eq", 1) if template.endswith(file_format) else text
+
+    monkeypatch.setattr(Renderer, "render", faulty)
     status, output, _ = run("--words", 1, "--json")
+    routines = json.loads(output)["routines"]
     assert status == 1
-    assert named("proved", json.loads(output)) == set()
+    assert [(r["name"], r["format"]) for r in routines if r["format"]] == [
+        ("mont_mul", file_format)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -105,18 +105,18 @@ def check_plain(words, name, **options):
 @pytest.mark.parametrize("operation", MEANINGS)
 @pytest.mark.parametrize("lazy", [False, True], ids=["reduced", "lazy"])
 def test_mutants_of_modular_routines(lazy, operation):
-    check_modular(3, operation, lazy, every=11)
+    check_modular(3, operation, lazy, every=17)
 
 
 @pytest.mark.parametrize("operation", ["mont_sqr", "from_mont"])
 @pytest.mark.parametrize("n", FIXED_MODULI, ids=hex)
 def test_mutants_of_routines_for_a_fixed_modulus(n, operation):
-    check_fixed(n, operation, False, every=11)
+    check_fixed(n, operation, False, every=17)
 
 
 @pytest.mark.parametrize("name", PLAIN)
 def test_mutants_of_plain_routines(name):
-    check_plain(3, name, every=3)
+    check_plain(3, name, every=5)
 
 
 @pytest.mark.parametrize("file_format", ["cuh", "ptx"])

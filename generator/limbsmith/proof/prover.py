@@ -91,10 +91,9 @@ def _show_residue(
             if bounds(facts, candidate).least >= 0 and above < 0:
                 return
     if not congruent:
-        raise _mismatch(facts, min(leftovers(candidates[0]), key=lambda left: len(left.terms)))
+        raise _mismatch(facts, leftovers(candidates[0])[0])
     reach = f"{result.multiple if result.multiple > 1 else ''}n"
-    last = _last_split(facts, values[result.name])
-    step = last.step if last else None
+    step = next((split.step for split in _splits(facts, values[result.name])), None)
     raise UnprovedError(f"the result is not shown to lie below {reach}", step)
 
 
@@ -106,15 +105,17 @@ def _modulo_n(facts: Facts, premises: Premises, value: Polynomial) -> Polynomial
     return Polynomial((monomial, c % n) for monomial, c in value.terms.items())
 
 
-def _last_split(facts: Facts, value: Polynomial) -> Split | None:
-    return facts.splits.get(max(value.variables, default=-1))
+def _splits(facts: Facts, value: Polynomial) -> list[Split]:
+    """The instructions' splits that the value mentions, from the last to the first."""
+    splits = (facts.splits.get(variable) for variable in sorted(value.variables, reverse=True))
+    return [split for split in splits if split and split.step is not None]
 
 
 def _mismatch(facts: Facts, leftover: Polynomial) -> UnprovedError:
-    """Blames the last instruction whose result did not cancel."""
-    last = _last_split(facts, leftover)
-    if last is None or last.step is None:
-        return UnprovedError("the result is not shown to have the stated value")
-    if facts.choices(last.high) == 2 and last.high in unread(facts):
-        return UnprovedError("this drops a carry that is not shown to be zero", last.step)
-    return UnprovedError("this is not shown to add up to the stated value", last.step)
+    """Of the instructions that did not cancel, blames one that drops a carry, or else the last."""
+    splits, dropped = _splits(facts, leftover), unread(facts)
+    for split in splits:
+        if split.high in dropped and facts.choices(split.high) == 2:
+            return UnprovedError("this drops a carry that is not shown to be zero", split.step)
+    step = splits[0].step if splits else None
+    return UnprovedError("the result is not shown to have the stated value", step)
