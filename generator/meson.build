@@ -15,6 +15,7 @@ launcher = configure_file(
   configuration: {'PYTHON': python.full_path(), 'PACKAGE_PARENT': meson.current_source_dir()},
 )
 limbsmith = [python, launcher]
+meson.override_find_program('limbsmith', launcher)
 
 listing = run_command(limbsmith, '_fields', '--words=' + ','.join(get_option('words')),
                       '--strategy=' + get_option('strategy'), check: false)

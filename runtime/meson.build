@@ -1,20 +1,26 @@
 compiler = meson.get_compiler('cpp')
+gmpxx = dependency('gmpxx')
 public_dependencies = [
   compiler.find_library('ntl', has_headers: 'NTL/ZZ.h'),
   dependency('gmp', version: '>=6.2'),
+  gmpxx,
   fmt,
   dependency('threads'),
 ]
 private_dependencies = [
   compiler.find_library('ecm', has_headers: 'ecm.h'),
-  dependency('gmpxx'),
   dependency('primesieve'),
   dependency('sqlite3'),
 ]
 
 runtime_paths = [
+  'batch/batch.cpp',
+  'batch/gpu_backend.cpp',
+  'batch/job.cpp',
+  'batch/run.cpp',
   'bench/benchmark.cpp',
   'bench/field_operations.cpp',
+  'bench/powers.cpp',
   'bench/walks.cpp',
   'cryptonight/aes.cpp',
   'cryptonight/backend.cpp',
@@ -139,16 +145,20 @@ runtime_sources += custom_target(
   command: [find_program('cp'), '@INPUT0@', '@OUTPUT@'],
 )
 
-runtime = declare_dependency(
-  include_directories: '.',
-  dependencies: public_dependencies,
-  link_with: shared_library('limbsmith', runtime_sources,
-    dependencies: public_dependencies + private_dependencies,
-    cpp_pch: 'pch/libraries.hpp',
-    cpp_args: '-fno-semantic-interposition',
-    install: true,
-  ),
+library = shared_library('limbsmith', runtime_sources,
+  include_directories: 'include',
+  dependencies: public_dependencies + private_dependencies,
+  cpp_pch: 'pch/libraries.hpp',
+  cpp_args: '-fno-semantic-interposition',
+  soversion: 0,
+  install: true,
 )
+runtime = declare_dependency(
+  include_directories: ['.', 'include'],
+  dependencies: public_dependencies,
+  link_with: library,
+)
+subdir('include')
 
 # `limbsmith inspect` compiles kernels, which include these.
 install_data(

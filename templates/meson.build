@@ -47,6 +47,9 @@ if has_cuda
     'ecm': {'ecm': 'field/ecm.cu'},
     'ecm_many': {'ecm_many': 'ecm/many.cu'},
     'rho': {'rho': 'field/rho.cu'},
+    'batch': {'batch': 'batch/shared.cu'},
+    'batch_many': {'batch_many': 'batch/many.cu'},
+    'fixed': {'fixed': 'fixed/products.cu'},
   }
 
   kernels = [{'name': 'cryptonight', 'template': 'cryptonight/kernels.cu', 'options': no_spills}]
@@ -54,6 +57,9 @@ if has_cuda
   foreach image : planned_images
     stem = image['stem']
     field = ['--words', image['words'], '--strategy', image['name']]
+    if 'modulus' in image
+      field += ['--modulus', image['modulus'], '--name', image['type']]
+    endif
     if stem not in headers
       headers += {stem: custom_target(
         output: f'arithmetic_@stem@.cuh',
@@ -64,6 +70,7 @@ if has_cuda
     foreach name, template : field_kernels[image['workload']]
       kernels += {
         'name': name,
+        'known_as': image.get('type', name),
         'suffix': '_' + stem,
         'template': template,
         'field': [field, '--newest', image['newest']],
@@ -89,8 +96,9 @@ if has_cuda
     )
     symbol = 'limbsmith_' + stem
     fatbin_entries += 'FATBIN(@0@, "@1@")'.format(symbol, images[-1].full_path())
+    known_as = kernel.get('known_as', kernel['name'])
     foreach initializer : kernel.get('initializers', '{},{}').split(';')
-      image_entries += '{"@0@", @1@, @2@}'.format(kernel['name'], initializer, symbol)
+      image_entries += '{"@0@", @1@, @2@}'.format(known_as, initializer, symbol)
     endforeach
   endforeach
 endif

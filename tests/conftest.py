@@ -43,12 +43,13 @@ def gpu_failure():
 
 def pytest_addoption(parser):
     parser.addoption("--skip-without-gpu", action="store_true", help="exit as Meson's skips do")
-    parser.addoption("--exhaustive", action="store_true", help="run the long tests too")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--exhaustive"):
-        items[:] = [item for item in items if not item.get_closest_marker("exhaustive")]
+    """Tests with these marks run only if -m names the mark."""
+    for mark in ("exhaustive", "packaging"):
+        if mark not in config.getoption("markexpr"):
+            items[:] = [item for item in items if not item.get_closest_marker(mark)]
 
 
 def pytest_collection(session):

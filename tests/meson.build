@@ -1,9 +1,11 @@
-gtest = dependency('gtest', required: get_option('tests'), include_type: 'system')
+wanted = get_option('tests').disable_auto_if(meson.is_subproject())
+gtest = dependency('gtest', required: wanted, include_type: 'system')
 if not gtest.found()
   subdir_done()
 endif
 
 test_paths = [
+  'runtime/batch/batch_test.cpp',
   'runtime/cryptonight/cryptonight_test.cpp',
   'runtime/dlog/solver_test.cpp',
   'runtime/dlog/walks_test.cpp',

@@ -85,6 +85,8 @@ int run_bench(int words, int argc, char** argv) {
         fmt::format("  {0}\n  {0} --device gpu --json", program));
     bool json = false;
     command.flag("--json", json, "Print one JSON object");
+    bool library = false;
+    command.flag("--library", library, "Instead, time batch powers and any fixed moduli this wide");
     std::size_t collisions = 0;
     command.option("--collisions", "K", "Instead, solve K logarithms and count the steps they take",
                    [&](const std::string& text) {
@@ -94,6 +96,7 @@ int run_bench(int words, int argc, char** argv) {
                      }
                    });
     const CommonOptions options = command.parse(arguments);
+    command.forbid_with("--library", {"--collisions"});
     Processors processors(options.device, options.threads, console);
     Random random(options.seed);
     if (collisions > 0) {
@@ -101,7 +104,8 @@ int run_bench(int words, int argc, char** argv) {
           describe(bench::measure_collisions(words, collisions, processors, random), json));
       return 0;
     }
-    const bench::Report report = bench::measure(words, processors, random);
+    const auto subject = library ? bench::Subject::kLibrary : bench::Subject::kKernels;
+    const bench::Report report = bench::measure(subject, words, processors, random);
     console.print(json ? as_json(report, options.threads) : as_table(report, options.threads));
     return 0;
   });

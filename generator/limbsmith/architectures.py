@@ -66,11 +66,12 @@ def meson_record(build_folder: Path) -> Path:
 
 
 def meson_request(build_folder: Path) -> str:
-    """The value of -Dcuda_arch.
+    """The value of -Dcuda_arch, or of -Dlimbsmith:cuda_arch for a subproject.
 
     Meson keeps names that begin with cuda_ for its own CUDA language, so a project can neither
     declare this option nor ask for it. Meson does accept it, and records it once it has configured.
     """
     record = configparser.ConfigParser(delimiters=["="], interpolation=None, strict=False)
     record.read(meson_record(build_folder))
-    return record.get("options", "cuda_arch", fallback="")
+    shared = record.get("options", "cuda_arch", fallback="")
+    return record.get("options", "limbsmith:cuda_arch", fallback=shared)

@@ -77,7 +77,9 @@ def _inspect(arguments: argparse.Namespace) -> None:
 def _render(arguments: argparse.Namespace) -> None:
     renderer = Renderer()
     field = None
-    if arguments.words:
+    if arguments.modulus:
+        field = _fixed_field(arguments)
+    elif arguments.words:
         field = choice.choose(int(arguments.words), architectures.NO_NEWEST, arguments.strategy)
     text = renderer.render(arguments.template, field)
     if field and arguments.newest:
@@ -129,17 +131,18 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME[:LANES]",
         help=f"{', '.join(STRATEGIES)}; default: the fastest for the width and the architecture",
     )
-
-    emit = commands.add_parser(
-        "emit", parents=[strategy], help="write a self-contained header, or PTX"
-    )
-    emit.add_argument("--words", metavar="N", help=width)
-    emit.add_argument(
+    modulus = argparse.ArgumentParser(add_help=False)
+    modulus.add_argument(
         "--modulus",
         metavar="EXPRESSION",
         help="fix the modulus; the width then defaults to its own",
     )
-    emit.add_argument("--name", help=f"the fixed modulus's type; default: {fixed.DEFAULT_NAME}")
+    modulus.add_argument("--name", help=f"the fixed modulus's type; default: {fixed.DEFAULT_NAME}")
+
+    emit = commands.add_parser(
+        "emit", parents=[strategy, modulus], help="write a self-contained header, or PTX"
+    )
+    emit.add_argument("--words", metavar="N", help=width)
     emit.add_argument(
         "--arch", help="the oldest GPU to serve, such as 80; default: the oldest that can be"
     )
@@ -170,7 +173,7 @@ def _parser() -> argparse.ArgumentParser:
     build_step.add_argument("--output", type=Path, required=True)
     build_step.add_argument("--depfile", type=Path, required=True)
 
-    render = commands.add_parser("_render", parents=[build_step, strategy])
+    render = commands.add_parser("_render", parents=[build_step, strategy, modulus])
     render.add_argument("--newest", type=int)
     render.add_argument("template")
     render.add_argument("--words")

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from limbsmith.arithmetic import operations, products, sparse
 from limbsmith.arithmetic.additive import subtract_if_possible
@@ -67,8 +68,13 @@ class Fixed(cios.Cios):
         return [min(rivals, key=lambda r: r.cost.clocks) for rivals in zip(*ways, strict=True)]
 
 
+@cache
 def _headers_types() -> set[str]:
-    parts = (path for folder in ("library", "arithmetic", "aes") for path in (TEMPLATES / folder).iterdir())
+    parts = (
+        path
+        for folder in ("library", "arithmetic", "aes")
+        for path in (TEMPLATES / folder).iterdir()
+    )
     declared = r"^(?:struct|class|enum class|using) (?:alignas\(.*\) )?([A-Z]\w*)"
     names = {name for path in parts for name in re.findall(declared, path.read_text(), re.M)}
     return names | {strategy.capitalize() for strategy in STRATEGIES}

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from limbsmith import choice
 from limbsmith.architectures import NO_NEWEST
 from limbsmith.field import Field
+from limbsmith.fixed import Fixed, fixed_field
 from limbsmith.measurements import MULTIPROCESSORS, estimate
 from limbsmith.strategies import STRATEGIES
 
@@ -19,10 +20,19 @@ EVERY_STRATEGY = "all"
 _BARE = "mul"
 """The workload of the bare routines, which a build has for each field that it uses or compares."""
 _WORKLOADS = {"ecm": "ecm_2048", "rho": None}
-"""Each other workload, with its measurement on a small batch if it is run on those."""
-_MANY_MODULI = "ecm_many"
-"""ECM with a modulus for each thread. It counts as being as fast as with a shared one."""
+"""Each other measured workload, with its measurement on a small batch if it is run on those."""
+_MEASURED_AS = {"ecm_many": "ecm", "batch": _BARE, "batch_many": _BARE, "fixed": _BARE}
+"""The rest. Those named "many" have a modulus for each number."""
 _WIDEST_OWN_MODULUS = 32
+"""Beyond this, a thread has no registers left for a modulus."""
+_WIDEST_OWN_SLICE = 16
+"""Wider slices gain 3% in a bare multiply, but spill in a power."""
+_BENCHMARKED_MODULI = {
+    "Bn254": 0x30644E72E131A029B85045B68181585D97816A916871CA8D3C208C16D87CFD47,
+    "Bls12_381": (_Z := -0xD201000000010000) + (_Z - 1) ** 2 * (_Z**4 - _Z**2 + 1) // 3,
+    "Secp256k1": 2**256 - 2**32 - 977,
+    "Curve25519": 2**255 - 19,
+}
 _SMALL_BATCH = 2048
 _WORTHWHILE_GAIN = 1.25
 
@@ -36,7 +46,11 @@ class Image(NamedTuple):
     @property
     def attributes(self) -> dict[str, object]:
         """What Meson needs to build it. No value has a space."""
-        return {
+        field = self.field
+        fixed = (
+            {"type": field.type_name, "modulus": hex(field.n)} if isinstance(field, Fixed) else {}
+        )
+        return fixed | {
             "workload": self.workload,
             "stem": self.field.stem,
             "words": self.field.words,
@@ -48,7 +62,7 @@ class Image(NamedTuple):
 
     def _initializer(self, width: int) -> str:
         """The FieldShape and the Purpose of the runtime's gpu/image.hpp."""
-        workload = "ecm" if self.workload == _MANY_MODULI else self.workload
+        workload = _MEASURED_AS.get(self.workload, self.workload)
         field, small = self.field, _WORKLOADS.get(workload)
         shape = (field.words, f'"{field.strategy}"', field.lanes, f'"{field.modulus_source}"')
         memory = (field.shared_memory.table_bytes, field.shared_memory.thread_bytes)
@@ -81,19 +95,28 @@ def _fields(words: int, architecture: int, strategy: str) -> list[tuple[str, Fie
     """Each workload's fields. A named strategy gives way to the others where it has none."""
     fields = choice.usable(choice.candidates(words), architecture)
     if strategy == EVERY_STRATEGY:
-        return [(workload, field) for field in fields for workload in (_BARE, *_WORKLOADS)]
+        every = [(workload, field) for field in fields for workload in (_BARE, *_WORKLOADS)]
+        return [*every, ("batch", choice.fastest(fields, _BARE))]
     fields = choice.usable(choice.candidates(words, strategy), architecture) or fields
     used = [(workload, field) for workload in _WORKLOADS for field in _chosen(fields, workload)]
     bare = [choice.fastest(fields, _BARE), *(field for _, field in used)]
     while others := [f for f in fields if all(f.strategy != have.strategy for have in bare)]:
         bare.append(choice.fastest(others, _BARE))
-    return [(_BARE, field) for field in bare] + used
+    return [(_BARE, field) for field in bare] + used + [("batch", bare[0])]
 
 
 def _own_modulus_fields(words: int) -> list[tuple[str, Field]]:
-    """A thread must hold a whole number, and have registers left for its modulus."""
-    fields = choice.candidates(words, "cios") if words <= _WIDEST_OWN_MODULUS else []
-    return [(_MANY_MODULI, replace(field, modulus_source="thread")) for field in fields]
+    """ECM needs a thread to hold a whole number; the batch calls go on over several lanes."""
+    in_one_thread = words <= _WIDEST_OWN_MODULUS
+    slim = [f for f in choice.candidates(words, "split") if f.thread_words <= _WIDEST_OWN_SLICE]
+    field = choice.fastest(choice.candidates(words, "cios") if in_one_thread else slim, _BARE)
+    workloads = ["ecm_many", "batch_many"] if in_one_thread else ["batch_many"]
+    return [(workload, replace(field, modulus_source="thread")) for workload in workloads]
+
+
+def _fixed_fields(words: int) -> list[tuple[str, Field]]:
+    fields = (fixed_field(n, name=name) for name, n in _BENCHMARKED_MODULI.items())
+    return [("fixed", field) for field in fields if field.words == words]
 
 
 def plan(widths: Sequence[int], strategy: str) -> list[Image]:
@@ -103,6 +126,7 @@ def plan(widths: Sequence[int], strategy: str) -> list[Image]:
     images: dict[tuple[str, Field], Image] = {}
     for oldest, following in pairwise([*eras, NO_NEWEST + 1]):
         for words in widths:
-            for key in _fields(words, oldest, strategy) + _own_modulus_fields(words):
+            in_every_era = _own_modulus_fields(words) + _fixed_fields(words)
+            for key in _fields(words, oldest, strategy) + in_every_era:
                 images.setdefault(key, Image(*key, {})).newest_architectures[words] = following - 1
     return list(images.values())

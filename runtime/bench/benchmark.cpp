@@ -1,19 +1,33 @@
 #include "bench/benchmark.hpp"
 
+#include <array>
 #include <functional>
 #include <optional>
 
 #include "bench/field_operations.hpp"
+#include "bench/powers.hpp"
 #include "bench/timing.hpp"
 #include "bench/walks.hpp"
 #include "dlog/walks/costs.hpp"
 #include "ecm/backend.hpp"
 #include "ecm/scalar.hpp"
+#include "input/expression.hpp"
 
 namespace limbsmith::bench {
 namespace {
 
 constexpr std::size_t kSmallBatch = 2048;
+
+/// By the names of their images. The pairing curves' primes come from their parameters.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kFixedModuli{{
+    {"Bn254",
+     "36*4965661367192848881^4+36*4965661367192848881^3+24*4965661367192848881^2"
+     "+6*4965661367192848881+1"},
+    {"Bls12_381",
+     "0xd201000000010001^2*(0xd201000000010000^4-0xd201000000010000^2+1)/3-0xd201000000010000"},
+    {"Secp256k1", "2^256-2^32-977"},
+    {"Curve25519", "2^255-19"},
+}};
 
 struct Workload {
   std::string key;
@@ -41,7 +55,10 @@ double ladder_rate(const Integer& n, std::optional<std::size_t> gpu_batch, Place
   return bits_a_second * static_cast<double>(curves);
 }
 
-std::vector<Workload> workloads(int words, int threads, Random& random) {
+double multiply_cost(int words) { return 2.0 * words * words; }
+double square_cost(int words) { return words * (3.0 * words + 1) / 2; }
+
+std::vector<Workload> kernel_workloads(int words, int threads, Random& random) {
   using gpu::Form;
   const Integer full = random_odd(long{kWordBits} * words, random);
   const Integer roomy = random_odd(long{kWordBits} * words - 2, random);
@@ -55,8 +72,8 @@ std::vector<Workload> workloads(int words, int threads, Random& random) {
     return
         [=, &random](Placement where) { return ladder_rate(roomy, batch, where, threads, random); };
   };
-  const double multiply = 2.0 * words * words;
-  const double square = words * (3.0 * words + 1) / 2;
+  const double multiply = multiply_cost(words);
+  const double square = square_cost(words);
   const double step = 4 * multiply + 4 * square + 2 * words;
   return {
       {"mul", "multiply, lazy", "routines", multiply, products(Product::kMultiply, Form::kLazy)},
@@ -73,10 +90,44 @@ std::vector<Workload> workloads(int words, int threads, Random& random) {
   };
 }
 
+std::vector<Workload> library_workloads(int words, Processors& processors, Random& random) {
+  const double power = kWordBits * words * (square_cost(words) + multiply_cost(words) / 5);
+  const auto powers = [&, words](Moduli moduli, Span timed) {
+    return [=, &processors, &random](Placement where) {
+      return power_rate(words, moduli, timed, where, processors, random);
+    };
+  };
+  std::vector<Workload> all{
+      {"power", "power, one modulus", "batch", power, powers(Moduli::kShared, Span::kKernels)},
+      {"power_call", "the same, whole call", "batch", power,
+       powers(Moduli::kShared, Span::kWholeCall)},
+      {"power_each", "power, a modulus each", "batch_many", power,
+       powers(Moduli::kOneEach, Span::kKernels)},
+      {"power_each_call", "the same, whole call", "batch_many", power,
+       powers(Moduli::kOneEach, Span::kWholeCall)},
+  };
+  for (const auto& [name, expression] : kFixedModuli) {
+    const Integer n = evaluate(expression);
+    if (gpu::words_needed(n, gpu::Form::kReduced) != words) continue;
+    const auto products = [&, n](Product product) {
+      return [=, &processors, &random](Placement where) {
+        return product_rate(product, gpu::Form::kReduced, n, where, processors.threads(), random);
+      };
+    };
+    all.push_back({fmt::format("mul_{}", name), fmt::format("multiply, {}", name), name,
+                   multiply_cost(words), products(Product::kMultiply)});
+    all.push_back({fmt::format("sqr_{}", name), fmt::format("square, {}", name), name,
+                   square_cost(words), products(Product::kSquare)});
+  }
+  return all;
+}
+
 }  // namespace
 
-Report measure(int words, Processors& processors, Random& random) {
-  const auto all = workloads(words, processors.threads(), random);
+Report measure(Subject subject, int words, Processors& processors, Random& random) {
+  const auto all = subject == Subject::kKernels
+                       ? kernel_workloads(words, processors.threads(), random)
+                       : library_workloads(words, processors, random);
   Report report{.device = "cpu", .words = words, .ceiling = {}, .rates = {}};
   for (const Workload& workload : all) {
     Demand demand = Demand::unbounded(workload.image, words);

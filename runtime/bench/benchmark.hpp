@@ -36,7 +36,12 @@ struct Report {
   std::vector<Rate> rates;
 };
 
-/// Measures and checks every rate at one width, on the GPU if that is allowed and usable.
-Report measure(int words, Processors& processors, Random& random);
+enum class Subject {
+  kKernels,  ///< products, ladder steps and walk steps
+  kLibrary,  ///< batch powers, and the products of any fixed moduli of the width
+};
+
+/// Measures and checks a subject's rates at one width, on the GPU if that is allowed and usable.
+Report measure(Subject subject, int words, Processors& processors, Random& random);
 
 }  // namespace limbsmith::bench

@@ -2,7 +2,7 @@
 
 namespace limbsmith::internal {
 
-// Sets `quotient` to numerator / x mod n, or to zero if x is no unit, and returns whether it is one.
+// Sets `quotient` to numerator / x mod n, or to zero if x is no unit. Returns whether it is one.
 template <class M, class Slice>
 __device__ __forceinline__ bool modular_quotient(Slice& quotient, const Slice& numerator,
                                                  const Slice& x, const M& m) {

@@ -12,7 +12,9 @@ using Word = unsigned int;
 
 // An unsigned integer below R = 2^(32 Words), least significant word first.
 template <int Words>
-struct alignas(Words % 4 == 0 ? 16 : Words % 2 == 0 ? 8 : 4) Number {
+struct alignas(Words % 4 == 0   ? 16
+               : Words % 2 == 0 ? 8
+                                : 4) Number {
   Word word[Words];
 };
 
@@ -30,6 +32,8 @@ struct Traits {
   static constexpr bool kLazy = Lazy;
   static constexpr bool kFixed = Fixed;
 };
+template <int Words, bool Lazy>
+using FixedTraits = Traits<Solo, Words, Lazy, true>;
 
 }  // namespace internal
 

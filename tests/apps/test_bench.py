@@ -29,6 +29,20 @@ def test_json_has_every_rate(app, device, widths):
             assert report["candidates"][key][report["strategies"][key]] == rate
 
 
+def test_the_library_has_rates_for_powers_and_fixed_moduli(app, device, widths):
+    words = 12 if 12 in widths else widths[0]
+    (report,) = app(f"limbsmith-bench-{words}").json("--library", "--device", device)
+    fixed = ["mul_Bls12_381", "sqr_Bls12_381"] if words == 12 else []
+    assert [*report["rates"]][:6] == [
+        "power",
+        "power_call",
+        "power_each",
+        "power_each_call",
+        *fixed,
+    ]
+    assert all(rate > 0 for rate in report["rates"].values())
+
+
 def test_collisions_come_within_one_and_a_half_roots(app, device, widths):
     program = app(f"limbsmith-bench-{widths[0]}")
     (report,) = program.json("--device", device, "--collisions", 800, "--seed", 1, "--threads", 2)

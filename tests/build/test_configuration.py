@@ -95,7 +95,7 @@ def test_only_what_changed_is_compiled(tree, nvcc):
     assert tree.compiled_images() == {"ecm_1", "ecm_2"}
     tree.edit("runtime/ecm/ladder.hpp", "// The Montgomery", "// Montgomery's")
     assert tree.compiled_images() == {"ecm_1", "ecm_2", "ecm_many_1", "ecm_many_2"}
-    tree.edit("templates/arithmetic/types.cuh.j2", "// An unsigned", "// A natural")
+    tree.edit("templates/library/types.cuh", "// An unsigned", "// A natural")
     assert tree.compiled_images("templates/routines_1.fatbin") == {"routines_1"}
 
 

@@ -86,7 +86,9 @@ void expect_integers(const IntegerCase<Words>& item) {
       {"countl_zero", a == 0 ? kBits : kBits - mpz_sizeinbase(a.get_mpz_t(), 2)},
       {"countr_zero", a == 0 ? kBits : mpz_scan1(a.get_mpz_t(), 0)},
       {"compare", sgn(a - b) + 1},
-      {"the relations", a < b ? 1 + 2 + 8 : a == b ? 2 + 4 + 16 : 8 + 16 + 32},
+      {"the relations", a < b    ? 1 + 2 + 8
+                        : a == b ? 2 + 4 + 16
+                                 : 8 + 16 + 32},
       {"/", over(a, b, r)},
       {"%", rest(a, b, r)},
       {"a wide quotient", over(wide, b, r * r)},
@@ -116,7 +118,8 @@ IntegerCase<Words> integer_case(int index) {
       {ends[index % 4], ends[index / 4 % 4], ends[index % 3 + 1]},
   };
   const auto& [a, b, high] = pairs[index < 16 ? 6 : index % 6];
-  const Word bits = index % 5 == 0 ? 32 * (random_word() % (Words + 2)) : random_word() % (33 * Words);
+  const Word bits =
+      index % 5 == 0 ? 32 * (random_word() % (Words + 2)) : random_word() % (33 * Words);
   return {to_number<Words>(a), to_number<Words>(b), to_number<Words>(high), bits, {}};
 }
 

@@ -47,7 +47,8 @@ __device__ void evaluate(CaseOf<Warp>& item, const M& m) {
   const bool all_units = batch_inverse(results + 12, values, 3);
 #pragma unroll 1
   for (int i = 0; i < kResidueResults; ++i) Warp::store(item.results[i], results[i].value());
-  const Word flags = inverse.exists + 2 * all_units + 4 * x.is_zero() + 8 * (x == y) + 16 * (x != y);
+  const Word flags =
+      inverse.exists + 2 * all_units + 4 * x.is_zero() + 8 * (x == y) + 16 * (x != y);
   if (Warp::rank() == 0) item.results[kResidueResults] = {flags};
 }
 
@@ -109,7 +110,8 @@ void expect_residues(const ModularCase<Words>& item, const mpz_class& n) {
 inline mpz_class edge_modulus(int index, int bits) {
   const mpz_class top = two_to(bits);
   const mpz_class moduli[] = {1000003, top - 1, top - 189, top / 2 + 1, (top >> 32) + 1, 1};
-  return index < 6 ? mpz_class(moduli[index] | 1) : mpz_class(patterned((bits + 31) / 32) % top | 1);
+  return index < 6 ? mpz_class(moduli[index] | 1)
+                   : mpz_class(patterned((bits + 31) / 32) % top | 1);
 }
 
 template <int Words>

@@ -48,7 +48,9 @@ def write_program(folder, parts, adapt=lambda header: header, host_widths=()):
         header = Renderer().render("arithmetic/header.cuh", field)
         (folder / f"{field.stem}.cuh").write_text(adapt(header))
     headers = [f"{part.field.stem}.cuh" for part in parts]
-    lines = [f'#include "{name}"' for name in [*headers, "integer_checks.cuh", "modular_checks.cuh"]]
+    lines = [
+        f'#include "{name}"' for name in [*headers, "integer_checks.cuh", "modular_checks.cuh"]
+    ]
     lines += ["using namespace checks;", "int main(int argc, char**) {", "  if (argc > 1) {"]
     lines += [f"    check_integers_on_host<{words}>(200);" for words in host_widths]
     lines += ["  } else {", *(f"    {call};" for part in parts for call in part.calls), "  }"]

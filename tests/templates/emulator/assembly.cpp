@@ -58,7 +58,8 @@ void store(Operands o) {
 
 void permute(Operands o) {
   Wide result = 0;
-  for (int i = 0; i < 4; ++i) result |= ((o[2] << 32 | o[1]) >> 8 * (o[3] >> 4 * i & 7) & 255) << 8 * i;
+  for (int i = 0; i < 4; ++i)
+    result |= ((o[2] << 32 | o[1]) >> 8 * (o[3] >> 4 * i & 7) & 255) << 8 * i;
   o[0] = result;
 }
 

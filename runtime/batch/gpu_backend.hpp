@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "batch/job.hpp"
+#include "gpu/processors.hpp"
+
+namespace limbsmith::batch {
+
+/// The image for the job's kind of modulus.
+std::string_view image_for(const Job& job);
+
+/// Sets these items' results, and returns the kernels' time in seconds. Their moduli must be odd,
+/// above 1, and fit the image. Throws WrongResult if a sampled result differs from GMP's.
+double run_on_gpu(const Job& job, std::span<const std::size_t> items, Placement where, int threads,
+                  std::span<mpz_class> results);
+
+}  // namespace limbsmith::batch

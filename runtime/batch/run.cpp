@@ -1,0 +1,94 @@
+#include "batch/run.hpp"
+
+#include <map>
+
+#include "batch/gpu_backend.hpp"
+#include "numbers/cpu_field.hpp"
+
+namespace limbsmith::batch {
+namespace {
+
+using Items = std::vector<std::size_t>;
+
+constexpr int kNoKernel = 0;
+
+/// The narrowest built width that holds `words`, or else that itself.
+int built_width(std::string_view image, int words) {
+  std::optional<int> narrowest;
+  for (const gpu::Image& each : gpu::embedded_images()) {
+    const int width = each.purpose.width;
+    if (each.name == image && width >= words)
+      narrowest = std::min(width, narrowest.value_or(width));
+  }
+  return narrowest.value_or(words);
+}
+
+struct Group {
+  Items items;
+  int words = 0;  ///< the most that a modulus has
+  double products = 0;
+};
+
+std::map<int, Group> groups_by_width(const Job& job) {
+  std::map<int, Group> groups;
+  std::map<int, Group*> by_words{{kNoKernel, &groups[kNoKernel]}};
+  for (std::size_t item = 0; item < job.size(); ++item) {
+    const mpz_class& n = job.moduli[item];
+    const bool is_served = mpz_odd_p(n.get_mpz_t()) && n != 1;
+    const int words = is_served ? words_for(static_cast<long>(bits_of(n))) : kNoKernel;
+    Group*& group = by_words[words];
+    if (group == nullptr) group = &groups[built_width(image_for(job), words)];
+    group->items.push_back(item);
+    group->words = std::max(group->words, words);
+    group->products += job.products(item);
+  }
+  return groups;
+}
+
+Demand demand_of(const Job& job, const Group& group, int threads) {
+  constexpr double kWideMultipliesASecond = 4e12;
+  constexpr double kLanesThatFillACard = 3e4;
+  constexpr double kWordsCopiedASecond = 5e8;
+  const auto count = static_cast<double>(group.items.size());
+  const double words = group.words;
+  const double product_seconds = 2 * words * words / kWideMultipliesASecond;
+  const double idleness = std::max(1.0, kLanesThatFillACard / count);
+  return {image_for(job), group.words,
+          group.products * CpuField::estimate_mul_seconds(long{kWordBits} * group.words) /
+              std::min<double>(threads, count),
+          group.products * product_seconds * idleness + 3 * count * words / kWordsCopiedASecond};
+}
+
+void run_on_cpu(const Job& job, const Items& items, int threads, std::span<mpz_class> results) {
+  const std::size_t portion = items.size() / threads / 64 + 1;
+  parallel_for(threads, divide_up(items.size(), portion), [&](std::size_t index) {
+    const std::size_t end = std::min(items.size(), (index + 1) * portion);
+    for (std::size_t at = index * portion; at < end; ++at) {
+      results[items[at]] = job.compute(items[at]);
+    }
+  });
+}
+
+}  // namespace
+
+Outcome run(const Job& job, Processors& processors, std::optional<Placement> given) {
+  const int threads = processors.threads();
+  Outcome outcome{std::vector<mpz_class>(job.size())};
+  for (const auto& [width, group] : groups_by_width(job)) {
+    if (group.items.empty()) continue;
+    Placement where;
+    if (width == kNoKernel) {
+      where = processors.on_cpu("the GPU takes only odd moduli above 1");
+    } else {
+      where = given ? *given : processors.place(demand_of(job, group, threads));
+    }
+    if (where.device == nullptr) {
+      run_on_cpu(job, group.items, threads, outcome.results);
+    } else {
+      outcome.kernel_seconds += run_on_gpu(job, group.items, where, threads, outcome.results);
+    }
+  }
+  return outcome;
+}
+
+}  // namespace limbsmith::batch

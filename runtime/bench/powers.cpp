@@ -1,0 +1,57 @@
+#include "bench/powers.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "batch/run.hpp"
+#include "support/stopwatch.hpp"
+
+namespace limbsmith::bench {
+namespace {
+
+constexpr std::size_t kMostPowers = 2'000'000;
+
+/// Random, and all different but for long arrays.
+std::vector<mpz_class> odd_numbers(std::size_t count, long bits, Random& random) {
+  constexpr std::size_t kDistinct = 1021;
+  std::vector<mpz_class> numbers(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    numbers[i] = i < kDistinct ? mpz_class(to_digits(random_odd(bits, random), 16), 16)
+                               : numbers[i - kDistinct];
+  }
+  return numbers;
+}
+
+}  // namespace
+
+double power_rate(int words, Moduli moduli, Span timed, Placement where, Processors& processors,
+                  Random& random) {
+  const bool on_gpu = where.device != nullptr;
+  const long bits = long{kWordBits} * words;
+  const auto median_seconds = [&](std::size_t count) {
+    const auto bases = odd_numbers(count, bits - 1, random);
+    const auto exponents = odd_numbers(count, bits, random);
+    const auto ns = odd_numbers(moduli == Moduli::kShared ? 1 : count, bits, random);
+    std::array<double, 3> times{};
+    for (double& seconds : times) {
+      const Stopwatch stopwatch;
+      const auto outcome = batch::run({batch::Operation::kPower, bases, exponents,
+                                       moduli == Moduli::kShared ? Operands(ns[0]) : Operands(ns)},
+                                      processors, where);
+      seconds = on_gpu && timed == Span::kKernels ? outcome.kernel_seconds : stopwatch.seconds();
+    }
+    std::ranges::sort(times);
+    return times[1];
+  };
+
+  // Whole rounds of a block for each multiprocessor, or of an item for each thread.
+  const std::size_t round =
+      on_gpu ? where.device->card().multiprocessors * 256 / where.image->field.lanes
+             : processors.threads();
+  const double rounds = (on_gpu ? 0.4 : 0.05) / median_seconds(round);
+  const std::size_t count =
+      round * std::clamp<std::size_t>(static_cast<std::size_t>(rounds), 1, kMostPowers / round);
+  return static_cast<double>(count) / median_seconds(count);
+}
+
+}  // namespace limbsmith::bench

@@ -1,0 +1,169 @@
+// The batch calls, against NTL.
+
+#include <limbsmith/batch.hpp>
+
+#include "batch/run.hpp"
+#include "edge_values.hpp"
+#include "harness.hpp"
+
+namespace limbsmith::test {
+namespace {
+
+using Numbers = std::vector<mpz_class>;
+
+mpz_class as_mpz(const Integer& x) {
+  return mpz_class(to_digits(NTL::abs(x), 16), 16) * NTL::sign(x);
+}
+
+Batch make_batch() { return Batch({.device = processors().gpu_required() ? "gpu" : "cpu"}); }
+
+/// Operands, with the results that they must give.
+struct Trial {
+  void add(const Integer& x, const Integer& y, const Integer& exponent, const Integer& n) {
+    xs.push_back(as_mpz(x));
+    ys.push_back(as_mpz(y));
+    exponents.push_back(as_mpz(exponent));
+    moduli.push_back(as_mpz(n));
+    products.push_back(as_mpz(x * y % n));
+    const bool trivial = NTL::IsOne(n) != 0;
+    powers.push_back(trivial ? 0 : as_mpz(NTL::PowerMod(x % n, exponent, n)));
+    inverses.emplace_back();
+    if (NTL::IsOne(NTL::GCD(x, n))) inverses.back() = trivial ? 0 : as_mpz(NTL::InvMod(x % n, n));
+  }
+
+  void add_edges(const Integer& n, Random& random) {
+    auto operands = edge_operands(n, n, random);
+    operands.insert(operands.end(), {-operands.back(), n, n * n + 1});
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const Integer exponent = i % 8 < 2 ? Integer(i % 8 ^ 1) : patterned(1 + i % 3, random);
+      add(operands[i], operands[operands.size() - 1 - i], exponent, n);
+    }
+  }
+
+  void check(Batch& batch, const Operands& ns) const {
+    EXPECT_EQ(batch.power(xs, exponents, ns), powers);
+    EXPECT_EQ(batch.multiply(xs, ys, ns), products);
+    EXPECT_EQ(batch.inverse(xs, ns), inverses);
+  }
+
+  Numbers xs, ys, exponents, moduli, powers, products;
+  std::vector<std::optional<mpz_class>> inverses;
+};
+
+/// Each built width, and one bit more than the first.
+std::set<long> sizes_in_bits() {
+  std::set<long> sizes{5, 96};
+  for (const gpu::Image& image : gpu::embedded_images()) {
+    if (image.name == "batch") sizes.insert(long{kWordBits} * image.purpose.width);
+  }
+  sizes.insert(*sizes.upper_bound(5) + 1);
+  std::erase_if(sizes, [](long bits) { return !serves("batch", words_for(bits)); });
+  return sizes;
+}
+
+TEST(BatchOnEitherBackend, ASharedModulus) {
+  Random random(1);
+  Batch batch = make_batch();
+  for (const long bits : sizes_in_bits()) {
+    for (const Integer& n : {NTL::power2_ZZ(bits) - 1, random_odd(bits, random)}) {
+      Trial trial;
+      trial.add_edges(n, random);
+      trial.add(n - 2, n, random_odd(bits + 1, random), n);
+      trial.check(batch, as_mpz(n));
+    }
+  }
+}
+
+TEST(BatchOnEitherBackend, ModuliOfMixedWidthsAndParities) {
+  Random random(2);
+  Trial trial;
+  for (const long bits : sizes_in_bits()) {
+    const Integer top = NTL::power2_ZZ(bits);
+    for (const Integer& n : {top - 1, top / 2 + 1, top - 2, Integer(1)}) trial.add_edges(n, random);
+  }
+  Batch batch = make_batch();
+  trial.check(batch, trial.moduli);
+}
+
+TEST(BatchOnEitherBackend, MoreItemsThanOneLaunchTakes) {
+  const std::size_t count = processors().gpu_required() ? 5'000'001 : 20'001;
+  const unsigned long n = 4'294'967'291;
+  Numbers xs(count);
+  for (std::size_t i = 0; i < count; ++i) xs[i] = i;
+  const Numbers cubes = make_batch().power(xs, 3, n);
+  for (std::size_t i = 0; i < count; ++i) ASSERT_TRUE(cubes[i] == i * i % n * i % n) << i;
+}
+
+TEST(BatchOnEitherBackend, AnyOperandMayBeSharedAndArraysMayBeEmpty) {
+  Batch batch = make_batch();
+  const Numbers two{5, 7};
+  EXPECT_EQ(batch.power(2, two, 101), (Numbers{32, 27}));
+  EXPECT_EQ(batch.power(3, 4, two), (Numbers{1, 4}));
+  EXPECT_EQ(batch.multiply(two, two[0] - 1, 9), (Numbers{2, 1}));
+  EXPECT_EQ(batch.power(0, 0, 9), (Numbers{1}));
+  EXPECT_EQ(batch.power(Numbers{}, 4, 9), Numbers{});
+}
+
+TEST(BatchCalls, BadOperandsAreNamed) {
+  const auto refusal = [](const Operands& xs, const Operands& exponents, const Operands& moduli) {
+    try {
+      Batch({.device = "cpu"}).power(xs, exponents, moduli);
+    } catch (const std::invalid_argument& error) {
+      return std::string(error.what());
+    }
+    return std::string();
+  };
+  EXPECT_EQ(refusal(Numbers{1, 2}, Numbers{1}, 7), "one array has 2 numbers, and another 1");
+  EXPECT_EQ(refusal(2, 3, Numbers{5, 0}), "the modulus at index 1 is below 1");
+  EXPECT_EQ(refusal(2, -3, 5), "the exponent is below 0");
+  EXPECT_CONTAINS(failure_of([] { Batch({.device = "tpu"}); }), "not 'tpu'");
+}
+
+TEST(BatchCalls, SmallWorkStaysOnTheCpuAndSaysSo) {
+  std::string notes;
+  Batch batch({.on_note = [&](std::string_view note) { notes += note; }});
+  EXPECT_EQ(batch.power(2, 10, 1001), (Numbers{23}));
+  EXPECT_CONTAINS(notes, "running on the CPU");
+}
+
+/// Runs no kernel, so that every number comes back as it went.
+class IdleCard final : public gpu::Device {
+ public:
+  const gpu::Card& card() const override { return card_; }
+  std::size_t free_bytes() override { return 0; }
+  std::shared_ptr<void> allocate(std::size_t bytes) override {
+    return {std::calloc(bytes, 1), std::free};
+  }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+  gpu::Kernel load(const gpu::Image& /*image*/, const std::string& /*name*/) override {
+    return {nullptr, 64, {}, 1};
+  }
+  double launch(const gpu::Kernel& /*kernel*/, gpu::Grid /*grid*/,
+                std::span<void*> /*arguments*/) override {
+    return ++launches;
+  }
+
+  int launches = 0;
+
+ private:
+  gpu::Card card_{0, "An idle card", 1};
+};
+
+TEST(BatchCalls, ItemsKeepTheirPlacesOverLaunchesAndAWrongResultIsCaught) {
+  IdleCard card;
+  const gpu::Image image{"batch", {3, "cios", 1, "launch"}, {.width = 3, .busy_seconds = 1}};
+  const mpz_class n = (mpz_class(1) << 89) - 1;
+  Numbers xs(200);
+  for (std::size_t i = 0; i < xs.size(); ++i) xs[i] = n - 2 - i;
+  const auto power = [&](int exponent) {
+    return batch::run({batch::Operation::kPower, xs, exponent, n}, processors(), {{&card, &image}});
+  };
+  EXPECT_EQ(power(1).results, xs);
+  EXPECT_EQ(card.launches, 4);
+  EXPECT_CONTAINS(failure_of([&] { power(2); }), "differs from GMP's");
+}
+
+}  // namespace
+}  // namespace limbsmith::test
