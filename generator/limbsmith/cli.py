@@ -28,6 +28,14 @@ _EXAMPLES = """examples:
 """
 
 
+def _fixes_modulus(arguments: argparse.Namespace) -> bool:
+    if arguments.modulus is None and arguments.words is None:
+        raise Error("give --words N or --modulus EXPRESSION")
+    if arguments.modulus is None and arguments.name is not None:
+        raise Error("--name is for the type of a --modulus")
+    return arguments.modulus is not None
+
+
 def _fixed_field(arguments: argparse.Namespace) -> Field:
     if arguments.strategy not in (choice.AUTOMATIC, fixed.Fixed.strategy):
         raise Error(f"--modulus needs the strategy cios; bind a Modulus to {arguments.strategy}")
@@ -43,10 +51,8 @@ def _field_to_emit(arguments: argparse.Namespace) -> Field:
         architecture = architectures.OLDEST_ARCHITECTURE
     else:
         architecture = architectures.NO_NEWEST
-    if arguments.modulus is not None:
+    if _fixes_modulus(arguments):
         return _fixed_field(arguments)
-    if arguments.words is None or arguments.name is not None:
-        raise Error("give --words N, or --modulus EXPRESSION, which alone takes a --name")
     field = choice.choose(parse_words(arguments.words), architecture, arguments.strategy)
     if field.words != int(arguments.words):
         print(
@@ -62,12 +68,15 @@ def _emit(arguments: argparse.Namespace) -> None:
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
-    widths = parse_widths(arguments.words)
     folder = arguments.build_folder
     request = architectures.meson_request(folder) if folder else arguments.arch
     toolkit = Toolkit.find(request, arguments.nvcc)
     architecture = toolkit.code if toolkit else architectures.newest_of(request)
-    fields = [choice.choose(words, architecture, arguments.strategy) for words in widths]
+    if _fixes_modulus(arguments):
+        fields = [_fixed_field(arguments)]
+    else:
+        widths = parse_widths(arguments.words)
+        fields = [choice.choose(words, architecture, arguments.strategy) for words in widths]
     for inspection in inspect_fields(fields, architecture, toolkit):
         print(
             json.dumps(as_json(inspection)) if arguments.json else as_text(inspection), flush=True
@@ -157,9 +166,9 @@ def _parser() -> argparse.ArgumentParser:
     emit.set_defaults(run=_emit)
 
     inspect = commands.add_parser(
-        "inspect", parents=[strategy], help="show what each routine and kernel costs"
+        "inspect", parents=[strategy, modulus], help="show what each routine and kernel costs"
     )
-    inspect.add_argument("--words", required=True, metavar="N[,N...]", help=width)
+    inspect.add_argument("--words", metavar="N[,N...]", help=width)
     inspect.add_argument(
         "--arch", default="", help="such as 80; default: the card present, else 90"
     )

@@ -100,18 +100,21 @@ def test_only_what_changed_is_compiled(tree, nvcc):
 
 
 def test_every_architecture_compiles_and_others_are_refused(tree, nvcc):
-    tree.setup("-Dwords=3", "-Dcuda_arch=75,80,86,89,90,100,120")
-    assert "ecm_3" in tree.compiled_images()
+    tree.setup("-Dwords=2", "-Dcuda_arch=75,120")
+    assert {"ecm_2", "batch_2", "cryptonight"} < tree.compiled_images()
+
+    tree.configure("-Dcuda_arch=75,80,86,89,90,100,120")
+    assert tree.compiled_images("templates/ecm_2.fatbin") == {"ecm_2"}
     targets = tree.build / "templates/targets.options"
     assert re.findall(r"sm_(\d+)", targets.read_text()) == "75 80 86 89 90 100 120".split()
 
     tree.configure("-Dcuda_arch=8.6")
-    assert tree.compiled_images("templates/ecm_3.fatbin") == {"ecm_3"}
+    assert tree.compiled_images("templates/ecm_2.fatbin") == {"ecm_2"}
     assert re.findall(r"sm_(\d+)", targets.read_text()) == ["86"]
 
     tree.configure("-Dcuda_arch=70")
     assert "'70' is no list of GPU architectures" in tree.ninja(
-        "templates/ecm_3.fatbin", fails=True
+        "templates/ecm_2.fatbin", fails=True
     )
 
 

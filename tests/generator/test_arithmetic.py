@@ -1,6 +1,7 @@
 """The emitted text of every width, run by the interpreter against Python's integers."""
 
 import random
+from functools import cache
 
 import numpy as np
 import pytest
@@ -50,34 +51,37 @@ def field(request):
     return field_of(*request.param)
 
 
-def drawn_cases(words, lazy):
-    r = WORD**words
-    top = r // 4 if lazy else r
-    uniform = st.binary(min_size=32, max_size=32).map(lambda seed: random.Random(seed).randrange(r))
-    runs = st.tuples(st.integers(0, 32 * words), st.integers(0, 32 * words), word_values).map(
-        lambda run: (2 ** run[0] - 2 ** run[1] - run[2]) % r
+@cache
+def recipes():
+    """What Hypothesis draws serves every width, since drawing takes longer than running."""
+    places = st.integers(0, 2**16)
+    numbers = st.binary(min_size=32, max_size=32) | st.tuples(places, places, word_values)
+    drawn = []
+
+    @settings(
+        max_examples=400, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
     )
-    numbers = uniform | runs
+    @given(st.tuples(numbers, numbers, numbers, word_values))
+    def collect(recipe):
+        drawn.append(recipe)
 
-    def case(modulus, a, b, w):
-        n = modulus % top | 1
-        return Case(n, *(x % (2 * n if lazy else n) for x in (a, b)), w)
+    collect()
+    return drawn
 
-    return st.lists(st.builds(case, numbers, numbers, numbers, word_values), min_size=8, max_size=8)
+
+def number(recipe, words):
+    """Uniform, from a seed; or a run of ones, less a word."""
+    if isinstance(recipe, bytes):
+        return random.Random(recipe).randrange(WORD**words)
+    high, low = (place % (32 * words + 1) for place in recipe[:2])
+    return (2**high - 2**low - recipe[2]) % WORD**words
 
 
 def draw(words, lazy):
     cases = []
-
-    # The interpreter's time does not depend on the number of threads, so all draws run at once.
-    @settings(
-        max_examples=8, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
-    )
-    @given(drawn_cases(words, lazy))
-    def collect(batch):
-        cases.extend(batch)
-
-    collect()
+    for modulus, a, b, w in random.Random(2 * words + lazy).sample(recipes(), 64):
+        n = number(modulus, words) % (WORD**words // (4 if lazy else 1)) | 1
+        cases.append(Case(n, *(number(x, words) % (2 * n if lazy else n) for x in (a, b)), w))
     assert len(set(cases)) > 20
     return cases
 

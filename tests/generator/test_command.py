@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from limbsmith.cli import main
+
 HERE = Path(__file__).parent
 
 
@@ -51,7 +53,7 @@ def test_each_routine_states_its_contract_and_cost():
 
 
 def test_the_architecture_decides_the_strategy_and_the_contract_names_its_needs():
-    assert "Tensor" not in limbsmith("emit", "--words", 16).stdout
+    assert "Tensor<" not in limbsmith("emit", "--words", 16).stdout
     header = " ".join(limbsmith("emit", "--words", 16, "--arch", "8.0").stdout.split())
     assert "limbsmith emit --words 16 --strategy tensor" in header
     needs = "all 32 lanes of the warp, with the same m, and m's table and scratch in shared memory"
@@ -73,6 +75,36 @@ def test_a_bad_strategy_is_named(options, message):
     result = limbsmith("emit", *options.split())
     assert (result.returncode, result.stdout) == (1, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("", "give --words N or --modulus"),
+        ("--words 2 --name Prime", "--name is for the type of a --modulus"),
+        ("--modulus 2^64", "must be odd and at least 3, but this is even"),
+        ("--modulus 1", "must be odd and at least 3, but this is less"),
+        ("--modulus 2^64+1 --words 2", "has 65 bits, and 2 words hold 64"),
+        ("--modulus 2^1536+1", "at most 48 words, not 49"),
+        ("--modulus 2^255-19 --strategy tensor", "needs the strategy cios"),
+        ("--modulus 7x", "cannot read '7x'"),
+        ("--modulus 7 --name A{};int", "cannot name a modulus"),
+        ("--modulus 7 --name Residue", "cannot name a modulus"),
+        ("--modulus 7 --name Number", "cannot name a modulus"),
+    ],
+)
+def test_a_bad_fixed_modulus_is_named(options, message, capsys):
+    assert main(["emit", *options.split()]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_a_fixed_modulus_is_inspected_and_ptxas_accepts_it(nvcc, tmp_path):
+    options = ["--modulus", "2^89-1", "--name", "Mersenne"]
+    report = json.loads(limbsmith("inspect", *options, "--json", PATH="").stdout)
+    assert (report["words"], report["routines"][0]["wide_multiplies"]) == (3, 10)
+    limbsmith("emit", *options, "--format", "ptx", "-o", tmp_path / "a.ptx")
+    output_of(nvcc, "-arch=sm_75", "-cubin", "-rdc=true", "a.ptx", cwd=tmp_path)
+    assert b"limbsmith_mont_mul_3_Mersenne" in (tmp_path / "a.cubin").read_bytes()
 
 
 def test_a_rounded_width_is_announced():

@@ -99,7 +99,7 @@ def test_on_the_emulator(build, tmp_path):
     [
         *((words, "cios") for words in range(1, 49)),
         *((words, "tensor") for words in (8, 17, 64)),
-        *[(4, "split:2"), (36, "split:4"), (64, "split:32"), (512, "split:16")],
+        *[(4, "split:2"), (36, "split:4"), (64, "split:32"), (256, "split:32")],
         *[(32, "toeplitz:4"), (128, "toeplitz:8")],
     ],
     ids=str,

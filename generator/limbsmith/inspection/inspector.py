@@ -10,6 +10,7 @@ from limbsmith import choice
 from limbsmith.arithmetic.ring import Form
 from limbsmith.blocks import Blocks
 from limbsmith.field import Field
+from limbsmith.fixed import Fixed
 from limbsmith.inspection.toolkit import MachineCode, Toolkit
 from limbsmith.measurements import WORKLOADS, estimate
 from limbsmith.places import TEMPLATES
@@ -17,6 +18,9 @@ from limbsmith.ptx.cost import Cost
 from limbsmith.ptx.parser import function_bodies, parse
 from limbsmith.ptx.routine import Routine
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
+
+_KERNELS = ["field/*", "batch/shared"]
+_FIXED_KERNELS = ["field/integers", "fixed/*"]
 
 
 @dataclass(frozen=True)
@@ -58,15 +62,15 @@ def inspect_fields(
     with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
         folder = Path(name)
 
-        def start(pattern: str, field: Field | None = None) -> list[Future[list[Entry]]]:
+        def start(patterns: list[str], field: Field | None = None) -> list[Future[list[Entry]]]:
             if not toolkit:
                 return []
-            sources = _render_kernels(renderer, pattern, field, folder)
+            sources = _render_kernels(renderer, patterns, field, folder)
             return [pool.submit(_compile, source, toolkit) for source in sources]
 
-        common = start("cryptonight/*.cu.j2")
+        common = start(["cryptonight/*"])
         for field in fields:
-            images = start("field/*.cu.j2", field) + common
+            images = start(_FIXED_KERNELS if isinstance(field, Fixed) else _KERNELS, field) + common
             kernels = {entry.name: entry for image in images for entry in image.result()}
             routines = [
                 _routine_entry(routine, kernels.pop(routine.name, None))
@@ -89,14 +93,14 @@ def _routine_entry(routine: Routine, wrapper: Entry | None) -> Entry:
 
 
 def _render_kernels(
-    renderer: Renderer, pattern: str, field: Field | None, folder: Path
+    renderer: Renderer, patterns: list[str], field: Field | None, folder: Path
 ) -> list[Path]:
     """Writes the templates that match into the folder, with the header that they include."""
     if field:
         header = renderer.render(ARITHMETIC_TEMPLATES["cuh"], field)
         (folder / f"arithmetic_{field.stem}.cuh").write_text(header)
     sources = []
-    for template in sorted(TEMPLATES.glob(pattern)):
+    for template in sorted(path for p in patterns for path in TEMPLATES.glob(f"{p}.cu.j2")):
         source = folder / f"{template.parent.name}_{template.stem}"
         source.write_text(renderer.render(f"{template.parent.name}/{template.stem}", field))
         sources.append(source)

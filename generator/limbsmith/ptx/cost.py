@@ -7,16 +7,16 @@ from itertools import pairwise
 
 from limbsmith.ptx.code import Instruction
 
-
-def _multiplies(instruction: Instruction, half: str) -> bool:
-    return instruction.opcode.startswith((f"mul.{half}.", f"mad.{half}.", f"madc.{half}."))
+_LOW, _HIGH, _WIDE = (
+    (f"mul.{half}.", f"mad.{half}.", f"madc.{half}.") for half in ("lo", "hi", "wide")
+)
 
 
 def is_wide_multiply(first: Instruction, second: Instruction) -> bool:
     """Whether these are one product's two halves, which ptxas fuses into an IMAD.WIDE."""
     return (
-        _multiplies(first, "lo")
-        and _multiplies(second, "hi")
+        first.opcode.startswith(_LOW)
+        and second.opcode.startswith(_HIGH)
         and first.operands[1:3] == second.operands[1:3]
     )
 
@@ -37,7 +37,7 @@ class Cost:
     def of(instructions: Sequence[Instruction]) -> "Cost":
         mix = Counter(instruction.opcode.partition(".")[0] for instruction in instructions)
         pairs = sum(is_wide_multiply(*pair) for pair in pairwise(instructions))
-        whole = sum(_multiplies(instruction, "wide") for instruction in instructions)
+        whole = sum(instruction.opcode.startswith(_WIDE) for instruction in instructions)
         multiplies = mix["mul"] + mix["mad"] + mix["madc"]
         memory = mix["ld"] + mix["st"] + mix["atom"] + mix["ldmatrix"]
         exchanges = mix["shfl"] + mix["vote"]
