@@ -31,6 +31,14 @@ _EXAMPLES = """examples:
 """
 
 
+def _fixes_modulus(arguments: argparse.Namespace) -> bool:
+    if arguments.modulus is None and arguments.words is None:
+        raise Error("give --words N or --modulus EXPRESSION")
+    if arguments.modulus is None and arguments.name is not None:
+        raise Error("--name is for the type of a --modulus")
+    return arguments.modulus is not None
+
+
 def _fixed_field(arguments: argparse.Namespace) -> Field:
     if arguments.strategy not in (choice.AUTOMATIC, fixed.Fixed.strategy):
         raise Error(f"--modulus needs the strategy cios; bind a Modulus to {arguments.strategy}")
@@ -46,10 +54,8 @@ def _field_to_emit(arguments: argparse.Namespace) -> Field:
         architecture = architectures.OLDEST_ARCHITECTURE
     else:
         architecture = architectures.NO_NEWEST
-    if arguments.modulus is not None:
+    if _fixes_modulus(arguments):
         return _fixed_field(arguments)
-    if arguments.words is None or arguments.name is not None:
-        raise Error("give --words N, or --modulus EXPRESSION, which alone takes a --name")
     field = choice.choose(parse_words(arguments.words), architecture, arguments.strategy)
     if field.words != int(arguments.words):
         print(
@@ -65,12 +71,15 @@ def _emit(arguments: argparse.Namespace) -> None:
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
-    widths = parse_widths(arguments.words)
     folder = arguments.build_folder
     request = architectures.meson_request(folder) if folder else arguments.arch
     toolkit = Toolkit.find(request, arguments.nvcc)
     architecture = toolkit.code if toolkit else architectures.newest_of(request)
-    fields = [choice.choose(words, architecture, arguments.strategy) for words in widths]
+    if _fixes_modulus(arguments):
+        fields = [_fixed_field(arguments)]
+    else:
+        widths = parse_widths(arguments.words)
+        fields = [choice.choose(words, architecture, arguments.strategy) for words in widths]
     for inspection in inspect_fields(fields, architecture, toolkit):
         print(
             json.dumps(as_json(inspection)) if arguments.json else as_text(inspection), flush=True
@@ -80,7 +89,9 @@ def _inspect(arguments: argparse.Namespace) -> None:
 def _render(arguments: argparse.Namespace) -> None:
     renderer = Renderer()
     field = None
-    if arguments.words:
+    if arguments.modulus:
+        field = _fixed_field(arguments)
+    elif arguments.words:
         field = choice.choose(int(arguments.words), architectures.NO_NEWEST, arguments.strategy)
     text = renderer.render(arguments.template, field)
     if field and arguments.newest:
@@ -132,17 +143,18 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME[:LANES]",
         help=f"{', '.join(STRATEGIES)}; default: the fastest for the width and the architecture",
     )
-
-    emit = commands.add_parser(
-        "emit", parents=[strategy], help="write a self-contained header, or PTX"
-    )
-    emit.add_argument("--words", metavar="N", help=width)
-    emit.add_argument(
+    modulus = argparse.ArgumentParser(add_help=False)
+    modulus.add_argument(
         "--modulus",
         metavar="EXPRESSION",
         help="fix the modulus; the width then defaults to its own",
     )
-    emit.add_argument("--name", help=f"the fixed modulus's type; default: {fixed.DEFAULT_NAME}")
+    modulus.add_argument("--name", help=f"the fixed modulus's type; default: {fixed.DEFAULT_NAME}")
+
+    emit = commands.add_parser(
+        "emit", parents=[strategy, modulus], help="write a self-contained header, or PTX"
+    )
+    emit.add_argument("--words", metavar="N", help=width)
     emit.add_argument(
         "--arch", help="the oldest GPU to serve, such as 80; default: the oldest that can be"
     )
@@ -157,9 +169,9 @@ def _parser() -> argparse.ArgumentParser:
     emit.set_defaults(run=_emit)
 
     inspect = commands.add_parser(
-        "inspect", parents=[strategy], help="show what each routine and kernel costs"
+        "inspect", parents=[strategy, modulus], help="show what each routine and kernel costs"
     )
-    inspect.add_argument("--words", required=True, metavar="N[,N...]", help=width)
+    inspect.add_argument("--words", metavar="N[,N...]", help=width)
     inspect.add_argument(
         "--arch", default="", help="such as 80; default: the card present, else 90"
     )
@@ -175,7 +187,7 @@ def _parser() -> argparse.ArgumentParser:
     build_step.add_argument("--output", type=Path, required=True)
     build_step.add_argument("--depfile", type=Path, required=True)
 
-    render = commands.add_parser("_render", parents=[build_step, strategy])
+    render = commands.add_parser("_render", parents=[build_step, strategy, modulus])
     render.add_argument("--newest", type=int)
     render.add_argument("template")
     render.add_argument("--words")
