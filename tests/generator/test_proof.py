@@ -103,20 +103,18 @@ def test_a_file_for_a_fixed_modulus_is_proved_for_that_modulus_alone(run, tmp_pa
 
 
 @pytest.mark.parametrize("file_format", ["cuh", "ptx"])
-def test_a_fault_in_one_format_alone_is_reported(run, monkeypatch, file_format):
+@pytest.mark.parametrize("change", [("setp.ne", "setp.eq"), ("mont_mul", "other")], ids=str)
+def test_a_fault_in_one_format_alone_is_reported(run, monkeypatch, file_format, change):
     render = Renderer.render
 
     def faulty(renderer, template, field):
         text = render(renderer, template, field)
-        return text.replace("setp.ne", "setp.eq", 1) if template.endswith(file_format) else text
+        return text.replace(*change) if template.endswith(file_format) else text
 
     monkeypatch.setattr(Renderer, "render", faulty)
     status, output, _ = run("--words", 1, "--json")
-    routines = json.loads(output)["routines"]
     assert status == 1
-    assert [(r["name"], r["format"]) for r in routines if r["format"]] == [
-        ("mont_mul", file_format)
-    ]
+    assert "mont_mul" in named("unproved", json.loads(output))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import argparse
 import codecs
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -76,16 +77,16 @@ def _run(arguments: argparse.Namespace) -> None:
 
 def _prove_field(field: Field, n: int | None) -> Report:
     """A routine counts as proved only if both formats have it, and both are proved."""
-    judge = Judge(n)
-    formats = [
-        {verdict.name: verdict for verdict in judge.verdicts(Renderer().render(template, field))}
-        for template in ARITHMETIC_TEMPLATES.values()
-    ]
+    judge, by_name = Judge(n), defaultdict(list)
+    for template in ARITHMETIC_TEMPLATES.values():
+        for verdict in judge.verdicts(Renderer().render(template, field)):
+            by_name[verdict.name].append(verdict)
     verdicts = []
-    for name, verdict in (formats[0] | formats[1]).items():
-        missing = verdict._replace(status=Status.UNPROVED, reason="only one format has it")
-        both = [found.get(name, missing) for found in formats]
-        verdicts.append(max(both, key=lambda either: [*Status].index(either.status)))
+    for found in by_name.values():
+        worst = max(found, key=lambda verdict: [*Status].index(verdict.status))
+        if {verdict.file_format for verdict in found} != set(ARITHMETIC_TEMPLATES):
+            worst = worst._replace(status=Status.UNPROVED, reason="only one format has it")
+        verdicts.append(worst)
     return Report(None, field.words, n, verdicts)
 
 

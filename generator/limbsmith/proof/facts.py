@@ -24,7 +24,7 @@ class Split(NamedTuple):
     low: Variable
     high: Variable
     step: int | None
-    """The place of the instruction that made it, or None if it takes an input apart."""
+    """The index of the instruction that made it, or None if it takes an input apart."""
 
 
 class Facts:

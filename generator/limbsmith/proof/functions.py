@@ -69,9 +69,8 @@ class _InlineFunction(Function):
             f"Word {p.name}" if p.cpp_type == "Word" else f"const {p.cpp_type}& {p.name}"
             for p in inputs
         ]
-        if _tokens(_CPP_FIXED_MODULUS.sub("", self.head["parameters"])) != _tokens(
-            ", ".join(expected)
-        ):
+        declared = _CPP_FIXED_MODULUS.sub("", self.head["parameters"])
+        if _tokens(declared) != _tokens(", ".join(expected)):
             raise UnreadableError(f"its parameters are not ({', '.join(expected)})")
         body = _CPP_BODY.match(self.head.string, self.head.end()) if self.is_assembly else None
         block = body and re.fullmatch(r"(\s*)\{(.*)\}\s*", body["code"], re.DOTALL)

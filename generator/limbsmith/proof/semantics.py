@@ -19,7 +19,7 @@ _IMMEDIATE = re.compile(r"-?(?:0[xX][0-9a-fA-F]{1,8}|[1-9][0-9]{0,9}|0)")
 
 
 class UnprovedError(Exception):
-    """The reason, and the place of the instruction to blame if that is not the current one."""
+    """The reason, and the index of the instruction at which the proof stopped, if known."""
 
     def __init__(self, reason: str, step: int | None = None) -> None:
         super().__init__(reason)
@@ -147,6 +147,7 @@ def _mask(thread: Thread, x: Polynomial, y: Polynomial) -> tuple[bool, Polynomia
 
 
 def _and(thread: Thread, x: Polynomial, y: Polynomial) -> Polynomial:
+    """A mask gets its cases even beside a constant, since later carries may hang on its bit."""
     for value in (x, y):
         if thread.known(value) is None and thread.facts.sole_bit(value) is not None:
             raise UndecidedError("the mask is not known", value)
