@@ -1,8 +1,7 @@
 // Finds the points of secp256k1, y^2 = x^3 + 7, for each x below a million.
 
-#include <thrust/device_vector.h>
-
 #include <cstdio>
+#include <memory>
 
 #include "secp256k1.cuh"  // limbsmith emit --modulus 2^256-2^32-977 --name Secp256k1
 
@@ -21,11 +20,12 @@ __global__ void find_points(Number<8>* ys, unsigned count) {
 
 int main() {
   constexpr unsigned kCount = 1'000'000;
-  thrust::device_vector<Number<8>> ys(kCount);
-  find_points<<<(kCount + 255) / 256, 256>>>(ys.data().get(), kCount);
+  Number<8>* ys = nullptr;
+  if (cudaMallocManaged(&ys, kCount * sizeof *ys) != cudaSuccess) return 1;
+  const std::unique_ptr<void, decltype(&cudaFree)> owner(ys, cudaFree);
+  find_points<<<(kCount + 255) / 256, 256>>>(ys, kCount);
   if (cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess) return 1;
-  const Number<8> y = ys[1];
   std::printf("x = 1, y = 0x");
-  for (int i = 7; i >= 0; --i) std::printf("%08x", y.word[i]);
+  for (int i = 7; i >= 0; --i) std::printf("%08x", ys[1].word[i]);
   std::printf("\n");
 }

@@ -43,10 +43,13 @@ void expect_the_cpus_values(Placement where, const Lineup& lineup, Random& rando
     backend->compute(block.products);
     backend->accumulate(block.pairs);
   }
+  std::size_t zeros = 0;
   for (std::size_t i = 0; i < lineup.size(); ++i) {
     const Integer product = expected->value(kProduct, i);
-    ASSERT_TRUE(product != 0 && got->value(kProduct, i) == product) << "stage 2 of curve " << i;
+    ASSERT_EQ(got->value(kProduct, i), product) << "stage 2 of curve " << i;
+    zeros += NTL::IsZero(product);
   }
+  EXPECT_LT(zeros, lineup.size() / 2);  // only a narrow modulus's curves find all its primes
 }
 
 TEST(GpuEcm, EveryFieldGivesTheCpusValues) {
