@@ -44,6 +44,8 @@ runtime_tests = executable('runtime_tests', test_sources,
 test('runtime', runtime_tests, suite: 'host', timeout: 600)
 test('runtime-on-gpu', runtime_tests, args: '--gpu', suite: 'gpu', timeout: 600, is_parallel: false)
 
+subdir('fuzz')
+
 sanitizer = find_program('compute-sanitizer', '/usr/local/cuda/bin/compute-sanitizer',
                          required: false)
 foreach tool : sanitizer.found() ? ['memcheck', 'racecheck'] : []
