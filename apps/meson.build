@@ -1,5 +1,6 @@
 json = dependency('nlohmann_json', include_type: 'system')
-quick_to_compile = ['optimization=1']  # the work is done in the runtime
+# The work is done in the runtime, and sanitized code is slow to optimise.
+quick_to_compile = [get_option('b_sanitize') == 'none' ? 'optimization=1' : 'optimization=0']
 
 part_paths = [
   'bench/bench_app.cpp',

@@ -69,6 +69,7 @@ def test_names_are_printed_as_sha256sum_prints_them(cn, tmp_path):
     assert cn(*names, "--", "--lite", cwd=tmp_path).stdout == expected
 
 
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan reserves more than the limit")
 def test_a_file_larger_than_the_memory_allowed_is_streamed(cn, tmp_path):
     def limit():
         resource.setrlimit(resource.RLIMIT_DATA, (64 << 20, 64 << 20))
