@@ -81,6 +81,7 @@ runtime_paths = [
   'ecm/stage2_layout.cpp',
   'ecm/stage2_program.cpp',
   'ecm/state.cpp',
+  'ecm/state_checks.cpp',
   'gpu/field.cpp',
   'gpu/image.cpp',
   'gpu/processors.cpp',

@@ -115,6 +115,9 @@ void BatchRun::run_stage1(ScalarPieces& pieces, const Progress& progress) {
     const std::uint64_t start = position_.b1_done;
     const std::uint64_t end = end_of_piece(start, bounds_.b1);
     const Scalar& scalar = pieces.between(start, end, [&] { progress(0); });
+    if (position_.bits_done >= scalar.bits) {
+      throw Error("the state file is damaged: its running batch is beyond the end of stage 1");
+    }
     const double share_of_a_bit =
         static_cast<double>(end - start) / whole / static_cast<double>(scalar.bits);
     in_slices(pacer, scalar.bits - position_.bits_done, [&](std::uint64_t, std::uint64_t steps) {

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "ecm/state_checks.hpp"
 #include "support/error.hpp"
 
 namespace limbsmith::ecm {
@@ -102,6 +103,9 @@ void State::restore(Job& job) {
                 job.index + 1);
   }
   job.bounds.b2 = has_b2 ? std::optional(job.extent.b2) : std::nullopt;
+  if (!has_possible_curves(job) || job.curves_done > job.curves) {
+    database_.refuse_as_damaged("a number has impossible bounds or curves");
+  }
   while (record.has_more()) {
     Find& find = job.split.finds.emplace_back();
     std::uint64_t curve = 0;
@@ -112,6 +116,7 @@ void State::restore(Job& job) {
     find.curve = curve;
     find.name = job.curve(curve);
   }
+  if (!has_possible_finds(job)) database_.refuse_as_damaged("a number has impossible finds");
 }
 
 std::optional<RunningBatch> State::running_batch(std::span<Job> jobs) {
@@ -131,12 +136,15 @@ std::optional<RunningBatch> State::running_batch(std::span<Job> jobs) {
     group.job = &jobs[index - jobs.front().index];
     curves += group.count;
   }
+  if (!is_possible_batch(running.batch, position, width)) {
+    database_.refuse_as_damaged("its running batch does not fit its numbers");
+  }
   for (Cell cell = 0; cell < kLastingCells; ++cell) {
     const std::string bytes = get(kCellRecord, cell).value_or("");
-    Column column{width, std::vector<std::uint32_t>(width * curves)};
-    if (bytes.size() != std::span(column.words).size_bytes()) {
+    if (to_integer(width) * to_integer(curves * sizeof(std::uint32_t)) != std::ssize(bytes)) {
       database_.refuse_as_damaged("its running batch is not whole");
     }
+    Column column{width, std::vector<std::uint32_t>(width * curves)};
     std::memcpy(column.words.data(), bytes.data(), bytes.size());
     running.snapshot.cells.push_back(std::move(column));
   }
