@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
+#include <limits>
 
+#include "dlog/instance.hpp"
+#include "dlog/walks/backend.hpp"
 #include "support/error.hpp"
 
 namespace limbsmith::dlog {
@@ -43,6 +47,22 @@ struct Verdict {
 static_assert(sizeof(Header) == 32 && sizeof(Verdict) == 24 && sizeof(Path) == 72 &&
                   sizeof(StoredPoint) == 80,
               "these layouts are the file format");
+
+// A checksum shows only that an item is as it was written, not that a search can have written it.
+
+bool is_step_count(double steps) { return std::isfinite(steps) && steps >= 0; }
+
+bool is_possible(const Header& header) {
+  return header.walks > 0 && header.walks <= std::numeric_limits<std::uint32_t>::max() &&
+         header.walks % kWalksToAGroup == 0 && header.threshold > 0 &&
+         header.threshold <= kTagsToAChoice && header.thinning >= 0 &&
+         header.thinning < std::numeric_limits<std::uint64_t>::digits &&
+         is_step_count(header.steps);
+}
+
+bool is_possible(const Verdict& verdict) {
+  return verdict.miss_chance >= 0 && verdict.miss_chance <= 1 && is_step_count(verdict.steps);
+}
 
 std::int64_t checksum(Database::Bytes bytes) {
   std::vector<std::uint32_t> words(bytes.size() / sizeof(std::uint32_t), 0);
@@ -84,6 +104,9 @@ std::vector<Integer> State::primes() {
   std::vector<Integer> primes;
   database_.run("SELECT prime FROM primes", {}, [&](const Database::Row& row) {
     const std::string_view text = row.text(0);
+    if (text.size() > kMostModulusBits / 3) {  // a digit is over three bits
+      database_.refuse_as_damaged("one of its primes is larger than any modulus");
+    }
     if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos ||
         !is_probable_prime(primes.emplace_back(from_digits(text)))) {
       database_.refuse_as_damaged("one of its primes is not prime");
@@ -101,6 +124,7 @@ std::optional<Outcome> State::outcome(const std::string& key) {
   read<std::uint32_t>(key, kValue, [&](std::uint32_t word) { words.push_back(word); });
   std::optional<Outcome> outcome;
   read<Verdict>(key, kVerdict, [&](const Verdict& verdict) {
+    if (!is_possible(verdict)) database_.refuse_as_damaged("it has an impossible outcome");
     outcome = {std::nullopt, verdict.miss_chance, verdict.steps};
     if (verdict.has_value != 0) outcome->value = from_words(words);
   });
@@ -122,6 +146,7 @@ void State::save_outcome(const std::string& key, const Outcome& outcome) {
 std::optional<SearchRecord> State::search(const std::string& key) {
   std::optional<SearchRecord> record;
   read<Header>(key, kHeader, [&](const Header& header) {
+    if (!is_possible(header)) database_.refuse_as_damaged("it has an impossible search");
     record = {{header.seed, header.walks, header.threshold}, header.thinning, header.steps, {}};
   });
   if (record) read<Path>(key, kWalks, [&](const Path& path) { record->walks.push_back(path); });

@@ -28,7 +28,9 @@ constexpr double kPatience = 30;
 
 void check(const Question& question, const Outcome& outcome) {
   const Integer expected = question.kind == Question::Kind::kOrder ? Integer(1) : question.target;
-  if (outcome.value && power_mod(question.base, *outcome.value, question.modulus) != expected) {
+  if (!outcome.value) return;
+  const bool is_empty = question.kind == Question::Kind::kOrder && NTL::IsZero(*outcome.value);
+  if (is_empty || power_mod(question.base, *outcome.value, question.modulus) != expected) {
     throw WrongResult("the result of a search modulo {} fails its check", question.modulus);
   }
 }
@@ -97,7 +99,11 @@ class Scheduler {
     for (const Question& question : questions_) {
       if (settings_.state == nullptr || question.kind != Question::Kind::kKangaroo) continue;
       if (const auto record = settings_.state->search(question.key())) {
-        slots = std::max(slots, record->design.walks);
+        const std::size_t herd = record->design.walks;
+        if (herd > slots && static_cast<double>(herd) > question.expected_steps()) {
+          throw Error("the state file is damaged: a search has more walks than steps");
+        }
+        slots = std::max(slots, herd);
       }
     }
     return slots;
