@@ -127,6 +127,9 @@ Integer signed_remainder(const Integer& dividend, const Integer& divisor) {
 Integer multifactorial(const Integer& n, const Integer& step) {
   if (n < 0) throw Error("a negative number has no factorial");
   if (step < 1) throw Error("the step of a multifactorial must be at least 1");
+  // Half of the terms are at least n / 2.
+  const Integer half = std::min(n / (2 * step), Integer(kMaxValueBits));
+  check_bits(NTL::conv<double>(half * (NTL::NumBits(n) - 2)));
   Product product;
   for (Integer term = n; term > 0; term -= step) product.include(term);
   return product.value();
@@ -135,8 +138,11 @@ Integer multifactorial(const Integer& n, const Integer& step) {
 Integer primorial(const Integer& n, const Integer& first) {
   const auto last = static_cast<std::uint64_t>(to_index(n, 0));
   if (first > n) return Integer(1);
+  const std::uint64_t least = first < 0 ? 0 : NTL::conv<std::uint64_t>(first);
+  // The primes of a range this long have about 1.44 bits for each number in it.
+  check_bits(static_cast<double>(last - least));
   Product product;
-  primesieve::iterator primes(first < 0 ? 0 : NTL::conv<std::uint64_t>(first));
+  primesieve::iterator primes(least);
   for (auto prime = primes.next_prime(); prime <= last; prime = primes.next_prime()) {
     product.include(to_integer(prime));
   }

@@ -115,6 +115,11 @@ TEST(Expression, ErrorsNameTheColumnAndTheCause) {
                  {"primU(0,1,4)", "division by zero"}});
 }
 
+TEST(Expression, AShortRunOfLargeFactorsIsNotOversized) {
+  EXPECT_EQ(evaluate("(2^39)!0x4000000000"), evaluate("2^77"));
+  EXPECT_EQ(evaluate("(10^9+10)#1000000000"), evaluate("1000000007*1000000009"));
+}
+
 TEST(Expression, OversizedWorkIsRefused) {
   const std::string too_large = "limit of 16777216 bits";
   std::string long_sum = "2^16000000";
@@ -125,6 +130,7 @@ TEST(Expression, OversizedWorkIsRefused) {
                  {"2^(2^23)*2^(2^23)%7", too_large},
                  {"(10^9)!", too_large},
                  {"(10^9)#", too_large},
+                 {"Phi(1099511627775#2,10)", too_large},
                  {"Phi(10^12,2)", too_large},
                  {"U(1,-1,10^12)", too_large},
                  {std::string(6'000'000, '7'), too_large},
