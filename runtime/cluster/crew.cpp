@@ -1,0 +1,156 @@
+#include "cluster/crew.hpp"
+
+#include <chrono>
+
+#include "cluster/packing.hpp"
+#include "cluster/seats.hpp"
+#include "support/stopwatch.hpp"
+
+namespace limbsmith::cluster {
+namespace {
+
+/// mpirun kills a job one second after it has signalled it, and the state must be saved by then.
+constexpr double kPromptSeconds = 0.4;
+constexpr double kLateSeconds = 5;
+constexpr double kTickSeconds = 0.02;
+
+}  // namespace
+
+Crew::Crew(std::unique_ptr<Transport> transport, Staff own, double patience_seconds)
+    : post_(std::move(transport), patience_seconds),
+      own_(std::move(own)),
+      orders_(post_.seats().size()),
+      own_helper_([this] {
+        Monitor nobody;  // a signal to this process reaches the driver
+        serve_on(post_, own_, nobody);
+      }) {}
+
+Crew::~Crew() {
+  dismiss();
+  own_helper_.join();
+  try {
+    post_.close(lost_.empty());
+  } catch (const std::exception&) {
+    // The results are out by now, and the launcher reports a rank that has not closed.
+  }
+}
+
+void Crew::prepare() { call_all(Letter::Kind::kPrepare); }
+
+void Crew::order(int rank, char service, std::string body) {
+  body += service;
+  post_.send({Letter::Kind::kOrder, rank, ++orders_[rank], std::move(body)});
+}
+
+void Crew::remark(int rank, std::string body) {
+  post_.send({Letter::Kind::kRemark, rank, orders_[rank], std::move(body)});
+}
+
+void Crew::cancel(int rank) { post_.send({Letter::Kind::kCancel, rank, ++orders_[rank]}); }
+
+std::optional<Reply> Crew::receive(Monitor& monitor, double seconds) {
+  monitor.advance(0);
+  for (auto letter = post_.for_crew().take(seconds); letter; letter = post_.for_crew().take(0)) {
+    if (auto reply = open(std::move(*letter), monitor)) return reply;
+  }
+  return std::nullopt;
+}
+
+std::optional<Reply> Crew::open(Letter letter, Monitor& monitor) {
+  const int rank = letter.peer;
+  switch (letter.kind) {
+    case Letter::Kind::kReply:
+      if (letter.order == orders_[rank]) return Reply{rank, std::move(letter.body)};
+      break;
+    case Letter::Kind::kNote:
+      monitor.note(fmt::format("{}: {}", name(rank), letter.body));
+      break;
+    case Letter::Kind::kProgress:
+      vouch(rank, [&] { monitor.advance(unpack<double>(letter.body)); });
+      break;
+    case Letter::Kind::kFailure:
+      throw Error("{}: {}", name(rank), letter.body);
+    case Letter::Kind::kWrongResult:
+      blame(rank, letter.body);
+    case Letter::Kind::kLost:
+      lost_.insert(rank);
+      throw Error("{}", letter.body);
+    case Letter::Kind::kSignalled:
+      // A launcher signals all ranks, and then this one's own signal is about to come.
+      std::this_thread::sleep_for(std::chrono::duration<double>(5 * kTickSeconds));
+      monitor.advance(0);
+      throw Error("{} was stopped by a signal", name(rank));
+    default:
+      break;
+  }
+  return std::nullopt;
+}
+
+void Crew::recall(Monitor& monitor, const std::function<void(const Reply&)>& take,
+                  const std::function<void()>& save) {
+  using Kind = Letter::Kind;
+  std::set<int> awaited = call_all(Kind::kRecall);
+  const auto collect = [&](double seconds) {
+    for (const Stopwatch waited; !awaited.empty() && waited.seconds() < seconds;) {
+      auto letter = post_.for_crew().take(kTickSeconds);
+      if (!letter || letter->kind == Kind::kProgress || letter->kind == Kind::kSignalled) continue;
+      if (letter->kind == Kind::kRecalled || letter->kind == Kind::kLost) {
+        awaited.erase(letter->peer);
+      }
+      try {
+        if (const auto reply = open(std::move(*letter), monitor)) take(*reply);
+      } catch (const Error& another) {
+        monitor.note(another.what());  // the caller has the first cause in hand
+      }
+    }
+  };
+  collect(kPromptSeconds);
+  for (const int rank : awaited) {
+    monitor.note(fmt::format("{} does not answer, and may have been killed", name(rank)));
+  }
+  save();
+  const std::size_t slow = awaited.size();
+  collect(kLateSeconds);
+  if (awaited.size() < slow) save();
+  for (int rank = 0; rank < size(); ++rank) cancel(rank);
+}
+
+void Crew::vouch(int rank, const std::function<void()>& check) const {
+  try {
+    check();
+  } catch (const WrongResult& failure) {
+    blame(rank, failure.what());
+  }
+}
+
+void Crew::blame(int rank, std::string_view cause) const {
+  throw WrongResult("{} gave a wrong result: {}", name(rank), cause);
+}
+
+std::set<int> Crew::call_all(Letter::Kind kind) {
+  std::set<int> reachable;
+  for (int rank = 0; rank < size(); ++rank) {
+    post_.send({kind, rank, orders_[rank]});
+    if (!lost_.contains(rank)) reachable.insert(rank);
+  }
+  return reachable;
+}
+
+std::string Crew::name(int rank) const { return name_of(post_.seats(), rank); }
+
+/// MPI's clean end waits for every rank, so it is taken only once all have answered.
+void Crew::dismiss() {
+  for (std::set<int> awaited = call_all(Letter::Kind::kLeave); !awaited.empty();) {
+    const auto letter = post_.for_crew().take(1);
+    if (!letter) continue;
+    if (letter->kind == Letter::Kind::kLost) lost_.insert(letter->peer);
+    if (letter->kind == Letter::Kind::kLost || letter->kind == Letter::Kind::kLeft) {
+      awaited.erase(letter->peer);
+    }
+  }
+  for (int rank = 0; rank < size(); ++rank) {
+    post_.send({Letter::Kind::kClose, rank, 0, lost_.empty() ? "together" : ""});
+  }
+}
+
+}  // namespace limbsmith::cluster

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "cluster/helper.hpp"
+#include "cluster/post.hpp"
+#include "support/monitor.hpp"
+
+namespace limbsmith::cluster {
+
+struct Reply {
+  int rank = 0;
+  std::string body;
+};
+
+/// All ranks of a job, as a driver on rank 0 sees them. Rank 0 takes orders too, in another thread.
+/// It serves one thread.
+class Crew {
+ public:
+  Crew(std::unique_ptr<Transport> transport, Staff own, double patience_seconds = kPatienceSeconds);
+  /// Ends the job on every rank.
+  ~Crew();
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+
+  int size() const { return static_cast<int>(orders_.size()); }
+
+  /// Lets every rank start its GPU before the first order.
+  void prepare();
+
+  /// Like cancel(), it ends the rank's order before, of which no more replies are received.
+  void order(int rank, char service, std::string body);
+  void remark(int rank, std::string body);
+  void cancel(int rank);
+
+  /// The next reply, if one comes in that time. The ranks' notes and progress go to `monitor`,
+  /// which may throw Interrupted. Throws Error, with the rank's name, if one fails or is lost.
+  std::optional<Reply> receive(Monitor& monitor, double seconds = 0.02);
+
+  /// After a stop or a failure: has every rank hand over its work, passes those replies to `take`,
+  /// and calls `save`. Ranks that are slow to answer are named, and get a second `save`.
+  void recall(Monitor& monitor, const std::function<void(const Reply&)>& take,
+              const std::function<void()>& save);
+
+  /// Runs a check of what a rank has sent, and puts the rank's name on a WrongResult.
+  void vouch(int rank, const std::function<void()>& check) const;
+  [[noreturn]] void blame(int rank, std::string_view cause) const;
+
+ private:
+  std::optional<Reply> open(Letter letter, Monitor& monitor);
+  /// Sends a letter to each rank, and gives those that may answer.
+  std::set<int> call_all(Letter::Kind kind);
+  std::string name(int rank) const;
+  void dismiss();
+
+  Post post_;
+  Staff own_;
+  std::vector<std::uint64_t> orders_;  // each rank's latest
+  std::set<int> lost_;
+  std::thread own_helper_;
+};
+
+}  // namespace limbsmith::cluster
