@@ -27,8 +27,8 @@ void Report::on_start(const ecm::Job& job) {
   if (transcript_) transcript_->start(job);
   // In a long list of quick jobs, the first speaks for all.
   if (job.finished || (job.index > 0 && job.seconds_expected < kSecondsBetweenNotes)) return;
-  if (job.curves_done > 0) {
-    notes_.push_back(fmt::format("going on after {} of {} curves", job.curves_done, job.curves));
+  if (job.done.count() > 0) {
+    notes_.push_back(fmt::format("going on after {} of {} curves", job.done.count(), job.curves));
   }
   const std::optional<int> digits = options_.plan.digits;
   if (!digits) return;
@@ -48,7 +48,7 @@ void Report::on_harvest(const ecm::Job& job, const ecm::Harvest& harvest) {
 
 void Report::on_end(const ecm::Job& job) {
   ended_ = true;
-  if (!job.finished && job.curves_done == 0 && job.split.finds.empty() && job.index > 0) {
+  if (!job.finished && job.done.count() == 0 && job.split.finds.empty() && job.index > 0) {
     return text_.clear();  // a stop came before its turn
   }
   status_ = exit_status(job);
@@ -59,9 +59,9 @@ void Report::on_end(const ecm::Job& job) {
     text_ += as_list(factors);
     return;
   }
-  WorkDone work{job.bounds.b1, job.extent.b2, job.curves_done, std::nullopt};
+  WorkDone work{job.bounds.b1, job.extent.b2, job.done.count(), std::nullopt};
   if (const auto digits = options_.plan.digits) {
-    work.miss_chance = miss_after(job.curves_done, job, *digits);
+    work.miss_chance = miss_after(job.done.count(), job, *digits);
   }
   text_ += as_json(number_, factors, work);
 }
@@ -83,8 +83,8 @@ void Report::note_the_odds(const ecm::Job& job) {
   since_note_.emplace();
   const int digits = options_.plan.digits.value_or(0);
   notes_.push_back(fmt::format("after {} curves, the chance of a miss at {} digits is {:.0f}%",
-                               job.curves_done, digits,
-                               100 * miss_after(job.curves_done, job, digits)));
+                               job.done.count(), digits,
+                               100 * miss_after(job.done.count(), job, digits)));
 }
 
 }  // namespace limbsmith::app

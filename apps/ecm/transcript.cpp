@@ -60,13 +60,13 @@ void Transcript::write(fmt::format_string<Args...> format, Args&&... args) {
 
 void Transcript::start(const ecm::Job& job) {
   by_batch_ = job.on_gpu || options_.plan.batch;
-  announced_curve_ = job.curves_done;
+  announced_curve_ = job.done.first_gap(job.curves).first;
   host_start_ = std::clock();
   write_input(job);
   if (options_.timestamps) write("[{:%a %b %e %T %Y}]", fmt::localtime(std::time(nullptr)));
   for (const ecm::Find& find : job.split.finds) write_find(find);
   if (job.finished) return;
-  write_bounds(job, by_batch_ ? all_curves_of(job) : job.curve(job.curves_done).text());
+  write_bounds(job, by_batch_ ? all_curves_of(job) : job.curve(announced_curve_).text());
   if (options_.verbose) write_expected_curves(job);
 }
 
@@ -118,7 +118,7 @@ void Transcript::write_each_curve(const ecm::Job& job, const ecm::Harvest& harve
       1e3 * static_cast<double>(at_once) / static_cast<double>(harvest.count);
   auto find = harvest.finds.begin();
   for (std::uint64_t curve = harvest.first; curve < harvest.first + harvest.count; ++curve) {
-    if (curve != announced_curve_) {
+    if (curve != std::exchange(announced_curve_, curve)) {
       job.saved.empty() ? write("Run {} out of {}:", curve + 1, job.curves) : write_input(job);
       write_bounds(job, job.curve(curve).text());
     }

@@ -43,7 +43,7 @@ class Transcript {
   std::string expression_;  // of the cofactor; empty if that is a plain number
   bool cofactor_is_prime_ = false;
   bool by_batch_ = false;
-  std::uint64_t announced_curve_ = 0;
+  std::uint64_t announced_curve_ = 0;  // the last whose sigma was written
 
   // Of the batches whose time is yet to be written, for each stage.
   std::array<std::uint64_t, 2> curves_{};

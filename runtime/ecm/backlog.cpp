@@ -2,41 +2,64 @@
 
 #include <algorithm>
 
+#include "ecm/planner.hpp"
+
 namespace limbsmith::ecm {
 
-Backlog::Backlog(std::span<Job> jobs, const Batch& running, Planner& planner) : planner_(planner) {
-  std::map<const Job*, std::uint64_t> dealt;
-  for (const Group& group : running) dealt[group.job] = group.first + group.count;
+std::uint64_t Backlog::Waiting::left() const {
+  const auto [first, end] = dealt.first_gap(job->curves);
+  return job->finished ? 0 : end - first;
+}
+
+Backlog::Backlog(std::span<Job> jobs, std::vector<Lot> interrupted) {
+  std::multimap<const Job*, Group> begun;
+  for (Lot& lot : interrupted) {
+    for (const Group& group : lot.batch) begun.emplace(group.job, group);
+    interrupted_.push_back(std::move(lot));
+  }
   for (Job& job : jobs) {
     if (job.finished) continue;
-    const std::uint64_t next = dealt.contains(&job) ? dealt.at(&job) : job.curves_done;
     // By the number itself, or a run that goes on after a find would make other batches.
     Queue& queue = queues_[{kernel_words(job.n), job.on_gpu, job.bounds}];
-    queue.jobs.push_back({&job, next});
+    CurveSet& dealt = queue.jobs.emplace_back(Waiting{&job, job.done}).dealt;
+    for (auto [at, end] = begun.equal_range(&job); at != end; ++at) {
+      dealt.add(at->second.first, at->second.count);
+    }
+    curves_ += job.curves - dealt.count();
     if (job.n > queue.widest) queue.widest = job.n;
   }
 }
 
-Batch Backlog::next() {
+Lot Backlog::next(const Sizer& size_of, std::size_t takers) {
+  while (!interrupted_.empty()) {
+    Lot lot = std::move(interrupted_.front());
+    interrupted_.pop_front();
+    if (!all_finished(lot.batch)) return lot;
+  }
+  return {next_batch(size_of, takers)};
+}
+
+Batch Backlog::next_batch(const Sizer& size_of, std::size_t takers) {
   Queue* const queue = earliest_queue();
   if (queue == nullptr) return {};
-  const Waiting head = queue->jobs.front();
-  std::size_t room = planner_.batch_size(*head.job, head.job->split.cofactor, false);
-  const Integer& widest = queue->widest;
-  const bool mixed =
-      head.left() < room && queue->jobs.size() > 1 && Planner::can_mix(*head.job, widest);
-  if (mixed) room = planner_.batch_size(*head.job, widest, true);
+  const Job& head = *queue->jobs.front().job;
+  std::size_t room = size_of(head, head.split.cofactor, false);
+  const bool mixed = queue->jobs.front().left() < room && queue->jobs.size() > 1 &&
+                     Planner::can_mix(head, queue->widest);
+  if (mixed) room = size_of(head, queue->widest, true);
+  room = std::min(room, divide_up(curves_, takers));
 
   Batch batch;
   while (room > 0 && !queue->jobs.empty() && (mixed || batch.empty())) {
     Waiting& waiting = queue->jobs.front();
+    const std::uint64_t first = waiting.dealt.first_gap(waiting.job->curves).first;
     const std::size_t count = std::min(room, waiting.left());
-    if (count > 0) {
-      batch.push_back({waiting.job, waiting.job->split.cofactor, waiting.next_curve, count});
-    }
-    waiting.next_curve += count;
+    if (count > 0) batch.push_back({waiting.job, waiting.job->split.cofactor, first, count});
+    waiting.dealt.add(first, count);
+    curves_ -= count;
     room -= count;
-    if (waiting.left() == 0) queue->jobs.pop_front();
+    if (waiting.left() > 0) break;  // a batch has one group of a job
+    pop_front(*queue);
   }
   return batch;
 }
@@ -44,12 +67,17 @@ Batch Backlog::next() {
 Backlog::Queue* Backlog::earliest_queue() {
   Queue* earliest = nullptr;
   for (auto& [key, queue] : queues_) {
-    while (!queue.jobs.empty() && queue.jobs.front().left() == 0) queue.jobs.pop_front();
+    while (!queue.jobs.empty() && queue.jobs.front().left() == 0) pop_front(queue);
     if (queue.jobs.empty()) continue;
     if (earliest == nullptr || queue.jobs.front().job < earliest->jobs.front().job)
       earliest = &queue;
   }
   return earliest;
+}
+
+void Backlog::pop_front(Queue& queue) {
+  curves_ -= queue.jobs.front().job->curves - queue.jobs.front().dealt.count();
+  queue.jobs.pop_front();
 }
 
 }  // namespace limbsmith::ecm

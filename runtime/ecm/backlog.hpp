@@ -2,31 +2,43 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <span>
 #include <tuple>
 
+#include "ecm/batch_run.hpp"
 #include "ecm/job.hpp"
-#include "ecm/planner.hpp"
 
 namespace limbsmith::ecm {
 
-/// The curves that have yet to start, dealt out in batches.
+/// A batch that is to run, from its start or from where an earlier run left it.
+struct Lot {
+  Batch batch;
+  std::optional<Snapshot> snapshot{};
+};
+
+/// The curves that have yet to run, dealt out in batches. No curve is dealt twice.
 class Backlog {
  public:
-  /// The jobs have been assigned. `running` is a batch of theirs that needs no dealing.
-  Backlog(std::span<Job> jobs, const Batch& running, Planner& planner);
+  /// As Planner::batch_size, for whoever will run the batch; 0 if that is not known yet.
+  using Sizer = std::function<std::size_t(const Job& job, const Integer& n, bool mixed)>;
+
+  /// The jobs have been assigned. `interrupted` are batches of theirs, which come first.
+  Backlog(std::span<Job> jobs, std::vector<Lot> interrupted);
 
   /// Begins with the earliest job that has curves left, and fills up with those of its kin, so that
-  /// results come in about the order of the input. Empty at the end.
-  Batch next();
+  /// results come in about the order of the input. It leaves equal shares for the other `takers`.
+  /// The batch is empty at the end, and for a size of 0.
+  Lot next(const Sizer& size_of, std::size_t takers = 1);
 
  private:
   struct Waiting {
     Job* job;
-    std::uint64_t next_curve;
+    CurveSet dealt;
 
-    std::uint64_t left() const { return job->finished ? 0 : job->curves - next_curve; }
+    /// The adjacent curves that are next.
+    std::uint64_t left() const;
   };
 
   struct Queue {
@@ -34,10 +46,13 @@ class Backlog {
     Integer widest;
   };
 
+  Batch next_batch(const Sizer& size_of, std::size_t takers);
   Queue* earliest_queue();
+  void pop_front(Queue& queue);
 
-  Planner& planner_;
+  std::deque<Lot> interrupted_;
   std::map<std::tuple<int, bool, Bounds>, Queue> queues_;  // by width and back end
+  std::uint64_t curves_ = 0;                               // in the queues
 };
 
 }  // namespace limbsmith::ecm

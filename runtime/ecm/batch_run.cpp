@@ -87,25 +87,32 @@ Snapshot BatchRun::snapshot() {
   return snapshot;
 }
 
+void BatchRun::finish_stage1(ScalarPieces& pieces, const Progress& progress) {
+  run_stage1(pieces, weighted(progress, stage1_products(bounds_)));
+}
+
 void BatchRun::finish(ScalarPieces& pieces, const Progress& progress) {
-  const double first = stage1_products(bounds_);
-  const double second = stage2_products(bounds_, layout_.has_value());
-  const auto weighted = [&](double products) {
-    const double curves = static_cast<double>(lineup_.size()) * products / (first + second + 1);
-    return [&progress, curves](double share) { progress(share * curves); };
-  };
-  run_stage1(pieces, weighted(first));
+  finish_stage1(pieces, progress);
   if (bounds_.has_stage2()) {
-    layout_ ? run_own_stage2(weighted(second)) : run_library_stage2(weighted(second));
+    const Progress second = weighted(progress, stage2_products(bounds_, layout_.has_value()));
+    layout_ ? run_own_stage2(second) : run_library_stage2(second);
   }
   finished_ = true;
 }
 
+BatchRun::Progress BatchRun::weighted(const Progress& progress, double products) const {
+  const double all = stage1_products(bounds_) + stage2_products(bounds_, layout_.has_value());
+  const double curves = static_cast<double>(lineup_.size()) * products / (all + 1);
+  return [&progress, curves](double share) { progress(share * curves); };
+}
+
 Yield BatchRun::yield() {
-  Yield yield{backend_.read(kLowX), backend_.read(kLowZ), library_finds_, seconds_,
-              !finished_ && bounds_.has_stage2()};
-  if (layout_ && position_.b2_done > 0) yield.products = backend_.read(kProduct);
-  return yield;
+  return {backend_.read(kLowX), backend_.read(kLowZ), products(), seconds_,
+          !finished_ && bounds_.has_stage2()};
+}
+
+std::optional<Column> BatchRun::products() {
+  return layout_ && position_.b2_done > 0 ? backend_.read(kProduct) : library_finds_;
 }
 
 void BatchRun::run_stage1(ScalarPieces& pieces, const Progress& progress) {
@@ -210,10 +217,13 @@ void BatchRun::run_library_stage2(const Progress& progress) {
 CurveStart BatchRun::start_of_curve(std::size_t curve) const {
   const std::size_t owner = lineup_.owners[curve];
   const Group& group = batch_[owner];
-  const std::uint64_t index = group.first + curve - first_rows_[owner];
-  CurveStart start = start_of(group.job->curve(index), group.n);
+  return start_of(group, group.first + curve - first_rows_[owner]);
+}
+
+CurveStart start_of(const Group& group, std::uint64_t curve) {
+  CurveStart start = start_of(group.job->curve(curve), group.n);
   if (group.job->saved.empty()) return start;
-  const Residue& point = group.job->saved[index];
+  const Residue& point = group.job->saved[curve];
   return {start.constant, point.x * start.z, point.z * start.z};
 }
 

@@ -36,6 +36,9 @@ struct Yield {
   bool cut_short = false;
 };
 
+/// Where the ladder of one of the group's job's curves starts.
+CurveStart start_of(const Group& group, std::uint64_t curve);
+
 /// Takes one batch through both stages, in slices of about a tenth of a second.
 class BatchRun {
  public:
@@ -49,14 +52,24 @@ class BatchRun {
   void restore(const Snapshot& snapshot);
   Snapshot snapshot();
 
+  void finish_stage1(ScalarPieces& pieces, const Progress& progress);
   void finish(ScalarPieces& pieces, const Progress& progress);
 
+  /// Until then, a snapshot holds nothing.
+  bool has_begun() const {
+    return stage1_done() || position_.b1_done > bounds_.b1_done || position_.bits_done > 0;
+  }
   bool stage1_done() const { return position_.b1_done == bounds_.b1; }
   /// Needs stage1_done().
   Yield yield();
+  /// Two parts of the yield.
+  std::optional<Column> products();
+  const std::array<double, 2>& seconds() const { return seconds_; }
 
  private:
   void write_curves();
+  /// Takes shares of a stage that has this many products.
+  Progress weighted(const Progress& progress, double products) const;
   void run_stage1(ScalarPieces& pieces, const Progress& progress);
   double climb_generally(Climb climb);
   void run_own_stage2(const Progress& progress);

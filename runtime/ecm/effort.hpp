@@ -19,6 +19,11 @@ struct Pace {
   static Pace of_cpu(long bits, int threads);
   static Pace of_gpu(const gpu::Purpose& image, int multiprocessors, double batch);
 
+  /// Of that many such back ends together.
+  Pace times(int ranks) const {
+    return {own_stage2, product_seconds / ranks, enough_curves * ranks, batch * ranks};
+  }
+
   double seconds(const Bounds& bounds, double curves) const;
 };
 

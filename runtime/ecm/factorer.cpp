@@ -15,6 +15,8 @@ constexpr std::uint64_t kTrialDivisionLimit = 1 << 16;
 constexpr int kFirstDigits = 8;
 /// Each round then takes about three times as long as the one before.
 constexpr int kDigitsToARound = 2;
+/// Smaller rounds take milliseconds.
+constexpr int kFewestDigitsForACrew = 16;
 
 void sort(Factorisation& factorisation) {
   std::sort(factorisation.primes.begin(), factorisation.primes.end());
@@ -37,8 +39,8 @@ Factorisation Factorisation::of(const Split& split) {
   return result;
 }
 
-Factorer::Factorer(const Integer& n, Processors& processors, Random& random)
-    : n_(n), processors_(processors), random_(random) {
+Factorer::Factorer(const Integer& n, Processors& processors, Random& random, cluster::Crew* crew)
+    : n_(n), processors_(processors), random_(random), crew_(crew) {
   if (n < 1) throw Error("only positive numbers have prime factors");
   Integer rest = n;
   primes_ = remove_small_primes(rest, kTrialDivisionLimit);
@@ -49,7 +51,8 @@ void Factorer::step() {
   const Composite composite = open_.front();
   JobListener nobody;
   Job job{.n = composite.value, .listener = &nobody};
-  Runner runner({.digits = composite.digits, .stop_at_find = true}, processors_, random_);
+  Runner runner({.digits = composite.digits, .stop_at_find = true}, processors_, random_,
+                composite.digits >= kFewestDigitsForACrew ? crew_ : nullptr);
   finally([&] { runner.run({&job, 1}, {}, [] {}); }, [&] { record(composite, job); });
 }
 

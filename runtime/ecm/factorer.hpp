@@ -6,6 +6,10 @@
 #include "ecm/job.hpp"
 #include "gpu/processors.hpp"
 
+namespace limbsmith::cluster {
+class Crew;
+}
+
 namespace limbsmith::ecm {
 
 /// A number as the product of its primes and composites, each repeated by its multiplicity.
@@ -22,8 +26,8 @@ struct Factorisation {
 /// larger factors.
 class Factorer {
  public:
-  /// Needs n >= 1.
-  Factorer(const Integer& n, Processors& processors, Random& random);
+  /// Needs n >= 1. A `crew` runs the rounds that repay its messages.
+  Factorer(const Integer& n, Processors& processors, Random& random, cluster::Crew* crew = nullptr);
 
   bool complete() const { return open_.empty(); }
 
@@ -47,6 +51,7 @@ class Factorer {
   Integer n_;
   Processors& processors_;
   Random& random_;
+  cluster::Crew* crew_;
   std::vector<Integer> primes_;
   std::vector<Composite> open_;  // by ascending digits
   std::vector<Find> finds_;

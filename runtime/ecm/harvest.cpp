@@ -25,9 +25,10 @@ class Reaper {
     job_.split.finds.insert(job_.split.finds.end(), split.finds.begin(), split.finds.end());
     job_.split.cofactor = split.cofactor;
     if (!divisors.empty()) job_.whole_in_stage = split.finds.empty() ? divisors.front().stage : 0;
-    if (!yield_.cut_short) job_.curves_done = first_ + rows_.count;
+    if (!yield_.cut_short) job_.done.add(first_, rows_.count);
     const bool prime = !divisors.empty() && is_probable_prime(split.cofactor);
-    job_.finished = job_.curves_done == job_.curves || prime || (stop_at_find && !divisors.empty());
+    job_.finished =
+        job_.done.count() == job_.curves || prime || (stop_at_find && !divisors.empty());
 
     const auto [first, second] = yield_.seconds;
     job_.listener->on_harvest(job_, {first_,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "ecm/bounds.hpp"
+#include "ecm/curve_set.hpp"
 #include "ecm/curves.hpp"
 #include "ecm/finds.hpp"
 #include "ecm/library_stage2.hpp"
@@ -25,7 +27,8 @@ struct Plan {
   int param = kFastParam;
   /// Random if absent.
   std::optional<std::uint64_t> first_sigma{};
-  /// If absent: one batch if its size is given or a GPU was asked for, else one curve.
+  /// If absent: one batch for each rank if its size is given or a GPU was asked for, else one
+  /// curve.
   std::optional<std::uint64_t> curves{};
   /// Curves to a batch; what fills the hardware if absent.
   std::optional<std::uint64_t> batch{};
@@ -79,7 +82,7 @@ struct Job {
   std::uint64_t curves = 0;
   double seconds_expected = 0;  ///< for all of its curves
 
-  std::uint64_t curves_done = 0;
+  CurveSet done{};  ///< ranks end their batches in any order
   Split split{};
   /// The stage in which a curve found all of the cofactor at once, or 0.
   int whole_in_stage = 0;
@@ -101,5 +104,15 @@ struct Group {
 
 /// Curves that run together. Their jobs differ, and have the same bounds.
 using Batch = std::vector<Group>;
+
+inline std::size_t count_curves(const Batch& batch) {
+  std::size_t curves = 0;
+  for (const Group& group : batch) curves += group.count;
+  return curves;
+}
+
+inline bool all_finished(const Batch& batch) {
+  return std::ranges::all_of(batch, [](const Group& group) { return group.job->finished; });
+}
 
 }  // namespace limbsmith::ecm

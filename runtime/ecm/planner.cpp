@@ -73,8 +73,8 @@ int kernel_words(const Integer& n) {
   return fitting != widths.end() ? *fitting : lazy_words(n);
 }
 
-Planner::Planner(const Plan& plan, Processors& processors, Random& random)
-    : plan_(validated(plan)), processors_(processors), random_(random) {}
+Planner::Planner(const Plan& plan, Processors& processors, Random& random, int ranks)
+    : plan_(validated(plan)), processors_(processors), random_(random), ranks_(ranks) {}
 
 void Planner::admit(Job& job) {
   job.index = jobs_admitted_++;
@@ -113,10 +113,19 @@ void Planner::assign(std::span<Job* const> kin) {
   }
 }
 
-Planner::Share Planner::share_at(const Pace& pace, std::span<Job* const> kin, bool mixed) const {
+void Planner::adopt(Job& job, bool mixed) {
+  if (!job.on_gpu) return;
+  device_ = processors_.place(Demand::unbounded(image_name(mixed), lazy_words(job.n))).device;
+  job.on_gpu = device_ != nullptr;
+}
+
+Planner::Share Planner::share_at(const Pace& of_a_rank, std::span<Job* const> kin,
+                                 bool mixed) const {
+  const Pace pace = of_a_rank.times(ranks_);
   const std::size_t together = mixed ? kin.size() : 1;
   const auto batch = static_cast<std::uint64_t>(pace.batch);
-  Share share{plan_.bounds, plan_.batch.value_or(processors_.gpu_required() ? batch : 1)};
+  Share share{plan_.bounds, processors_.gpu_required() ? batch : 1};
+  if (plan_.batch) share.curves = *plan_.batch * ranks_;
   if (plan_.digits) {
     const Effort effort = best_effort(*plan_.digits, pace, together);
     share = {effort.bounds, effort.curves};
@@ -189,8 +198,7 @@ Placement Planner::place(const Batch& batch) {
   Demand demand = Demand::unbounded(image_name(batch.size() > 1), lazy_words(n));
   // A batch from a state file may have been made for another back end.
   if (!batch.front().job->on_gpu || !gpu::has_image(demand.image, demand.words)) return {};
-  demand.batch = 0;
-  for (const Group& group : batch) demand.batch += static_cast<double>(group.count);
+  demand.batch = static_cast<double>(count_curves(batch));
   return processors_.place(demand);
 }
 

@@ -18,8 +18,8 @@ int kernel_words(const Integer& n);
 /// Turns a plan into each job's back end, bounds and curves, and each batch's place and size.
 class Planner {
  public:
-  /// Throws Error if the plan is out of range.
-  Planner(const Plan& plan, Processors& processors, Random& random);
+  /// Throws Error if the plan is out of range. All `ranks` are taken to be like this one.
+  Planner(const Plan& plan, Processors& processors, Random& random, int ranks = 1);
 
   const Plan& plan() const { return plan_; }
 
@@ -32,6 +32,9 @@ class Planner {
   /// Jobs that a state has restored keep their bounds and curves.
   /// Throws Refused if the GPU is required and no image fits.
   void assign(std::span<Job* const> kin);
+
+  /// For a job that another rank has assigned: it leaves the GPU if this rank has none.
+  void adopt(Job& job, bool mixed);
 
   // These two speak of a batch that begins with `job`, and whose widest modulus is `n`.
   // A mixed one has several numbers.
@@ -48,7 +51,7 @@ class Planner {
     double seconds = 0;        // for all
   };
 
-  Share share_at(const Pace& pace, std::span<Job* const> kin, bool mixed) const;
+  Share share_at(const Pace& of_a_rank, std::span<Job* const> kin, bool mixed) const;
   /// Returns whether they run on the GPU.
   bool choose_back_end(std::span<Job* const> kin, bool mixed);
   /// The curves that a launch for them has, or infinity if they fill the card.
@@ -63,6 +66,7 @@ class Planner {
   Plan plan_;
   Processors& processors_;
   Random& random_;
+  int ranks_;
   gpu::Device* device_ = nullptr;
   std::uint64_t jobs_admitted_ = 0;
   std::map<const gpu::Image*, std::size_t> full_batches_;

@@ -1,28 +1,24 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <span>
 
-#include "ecm/batch_run.hpp"
 #include "ecm/job.hpp"
+#include "ecm/ledger.hpp"
 #include "ecm/planner.hpp"
-#include "ecm/save_file.hpp"
-#include "ecm/state.hpp"
+#include "ecm/workbench.hpp"
+
+namespace limbsmith::cluster {
+class Crew;
+}
 
 namespace limbsmith::ecm {
-
-/// Where a run's work is kept. Either may be null.
-struct Files {
-  SaveFile* save = nullptr;
-  State* state = nullptr;
-};
 
 /// Runs one plan on any number of jobs. The host works on one GPU batch while the next one runs.
 class Runner {
  public:
-  /// Throws Error if the plan is out of range.
-  Runner(const Plan& plan, Processors& processors, Random& random);
+  /// With a `crew`, its ranks run the batches. Throws Error if the plan is out of range.
+  Runner(const Plan& plan, Processors& processors, Random& random, cluster::Crew* crew = nullptr);
 
   /// How many jobs the next call of run() should get, if there are that many.
   std::size_t appetite() const { return appetite_on(gpu_is_running_); }
@@ -35,13 +31,10 @@ class Runner {
  private:
   class Shift;
 
-  Backend& backend_at(Placement where);
-
   Processors& processors_;
+  cluster::Crew* crew_;
   Planner planner_;
-  ScalarPieces pieces_;
-  std::unique_ptr<Backend> backend_;
-  const gpu::Image* backend_image_ = nullptr;
+  Workbench bench_;
   bool gpu_is_running_;
 };
 

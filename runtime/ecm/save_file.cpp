@@ -50,8 +50,12 @@ void SaveFile::append(std::string_view lines) {
     if (written_since_.extract(line).empty()) fresh += line;
   });
   file_.append(fresh);
-  // Lines come again in their order, so a new one shows that the rest are other programs'.
-  if (!fresh.empty()) written_since_.clear();
+  has_new_lines_ = has_new_lines_ || !fresh.empty();
+}
+
+/// The earlier run stopped in the first portion with new lines, so the rest are other programs'.
+void SaveFile::end_portion() {
+  if (has_new_lines_) written_since_.clear();
 }
 
 std::uint64_t SaveFile::secure() {

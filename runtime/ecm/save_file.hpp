@@ -24,6 +24,9 @@ class SaveFile {
 
   void append(std::string_view lines);
 
+  /// Some jobs have finished, and none of the next has begun.
+  void end_portion();
+
   /// Puts all lines on the disk, and gives the size that a checkpoint may record.
   std::uint64_t secure();
 
@@ -32,6 +35,7 @@ class SaveFile {
   std::optional<std::uint64_t> checkpoint_size_;
   OutputFile file_;
   std::unordered_multiset<std::string> written_since_;  // by an earlier run, and yet to come again
+  bool has_new_lines_ = false;
 };
 
 }  // namespace limbsmith::ecm

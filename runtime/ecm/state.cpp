@@ -10,7 +10,7 @@ namespace limbsmith::ecm {
 namespace {
 
 constexpr std::int32_t kApplicationId = 0x4C534543;  // "LSEC"
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;  // version 1 is the same, with one batch and no "done"
 constexpr std::string_view kSchema = R"(
   CREATE TABLE records (kind TEXT, item INTEGER, content BLOB, checksum INTEGER,
                         PRIMARY KEY (kind, item));
@@ -18,6 +18,7 @@ constexpr std::string_view kSchema = R"(
 
 // The kinds of record. All but a cell's are decimal numbers between spaces.
 constexpr std::string_view kJobRecord = "number";
+constexpr std::string_view kDoneRecord = "done";
 constexpr std::string_view kBatchRecord = "batch";
 constexpr std::string_view kCellRecord = "cell";
 constexpr std::string_view kSaveRecord = "save";
@@ -66,9 +67,18 @@ std::string record_of(const Job& job) {
   std::string text;
   write_numbers(text, checksum_of_input(job), job.bounds.b1, int{job.bounds.b2.has_value()},
                 job.extent.b2, job.first_curve.param, job.first_curve.sigma, job.curves,
-                job.curves_done, job.whole_in_stage, int{job.finished});
+                job.done.first_gap(job.curves).first, job.whole_in_stage, int{job.finished});
   for (const Find& find : job.split.finds) {
     if (find.curve) write_numbers(text, find.factor, find.stage, *find.curve);
+  }
+  return text;
+}
+
+/// The finished curves after the first gap.
+std::string record_of(const CurveSet& done) {
+  std::string text;
+  for (const auto [first, end] : done.ranges()) {
+    if (first > 0) write_numbers(text, first, end);
   }
   return text;
 }
@@ -95,13 +105,15 @@ void State::restore(Job& job) {
   RecordReader record(*text, database_);
   std::int64_t input = 0;
   bool has_b2 = false;
+  std::uint64_t leading = 0;
   record.read(input, job.bounds.b1, has_b2, job.extent.b2, job.first_curve.param,
-              job.first_curve.sigma, job.curves, job.curves_done, job.whole_in_stage, job.finished);
+              job.first_curve.sigma, job.curves, leading, job.whole_in_stage, job.finished);
   if (input != checksum_of_input(job)) {
     throw Error("{} belongs to another job (number {} of its input was different)", path_.string(),
                 job.index + 1);
   }
   job.bounds.b2 = has_b2 ? std::optional(job.extent.b2) : std::nullopt;
+  restore_done(job, leading);
   while (record.has_more()) {
     Find& find = job.split.finds.emplace_back();
     std::uint64_t curve = 0;
@@ -114,48 +126,100 @@ void State::restore(Job& job) {
   }
 }
 
-std::optional<RunningBatch> State::running_batch(std::span<Job> jobs) {
-  const auto text = get(kBatchRecord, 0);
-  if (!text) return std::nullopt;
-  RecordReader record(*text, database_);
-  RunningBatch running;
-  Position& position = running.snapshot.position;
-  std::size_t width = 0;
-  std::size_t curves = 0;
-  record.read(position.b1_done, position.bits_done, position.b2_done, width);
-  while (record.has_more()) {
-    Group& group = running.batch.emplace_back();
-    std::uint64_t index = 0;
-    record.read(index, group.n, group.first, group.count);
-    if (index < jobs.front().index || index > jobs.back().index) return std::nullopt;
-    group.job = &jobs[index - jobs.front().index];
-    curves += group.count;
+void State::restore_done(Job& job, std::uint64_t leading) {
+  job.done.add(0, leading);
+  if (leading == job.curves) return;
+  RecordReader record(get(kDoneRecord, job.index).value_or(""), database_);
+  for (std::uint64_t first = 0, end = 0; record.has_more(); job.done.add(first, end - first)) {
+    record.read(first, end);
+    if (first >= end || end > job.curves) database_.refuse_as_damaged("it counts unknown curves");
   }
+}
+
+std::vector<RunningBatch> State::running_batches(std::span<Job> jobs) {
+  std::vector<std::uint64_t> items;
+  database_.run("SELECT item FROM records WHERE kind = ? ORDER BY item", {kBatchRecord},
+                [&](const Database::Row& row) { items.push_back(row.integer(0)); });
+  items_.clear();
+  std::vector<RunningBatch> batches;
+  for (const std::uint64_t item : items) {
+    RecordReader record(get(kBatchRecord, item).value_or(""), database_);
+    Position position;
+    std::size_t width = 0;
+    record.read(position.b1_done, position.bits_done, position.b2_done, width);
+    Batch batch;
+    bool fits = true;  // a run that cuts its input elsewhere may have a part, or have done one
+    while (record.has_more()) {
+      Group group;
+      std::uint64_t index = 0;
+      record.read(index, group.n, group.first, group.count);
+      if (index < jobs.front().index || index > jobs.back().index) {
+        fits = false;
+        continue;
+      }
+      group.job = &jobs[index - jobs.front().index];
+      fits = fits && !group.job->done.has_any(group.first, group.count);
+      batch.push_back(group);
+    }
+    if (batch.empty()) continue;
+    if (!fits || all_finished(batch)) {
+      remove_batch(item);
+      continue;
+    }
+    items_[key_of(batch)] = item;
+    batches.push_back({batch, {position, read_cells(item, width, count_curves(batch))}});
+  }
+  return batches;
+}
+
+std::vector<Column> State::read_cells(std::uint64_t item, std::size_t width, std::size_t curves) {
+  std::vector<Column> cells;
   for (Cell cell = 0; cell < kLastingCells; ++cell) {
-    const std::string bytes = get(kCellRecord, cell).value_or("");
+    const std::string bytes = get(kCellRecord, item * kLastingCells + cell).value_or("");
     Column column{width, std::vector<std::uint32_t>(width * curves)};
     if (bytes.size() != std::span(column.words).size_bytes()) {
       database_.refuse_as_damaged("its running batch is not whole");
     }
     std::memcpy(column.words.data(), bytes.data(), bytes.size());
-    running.snapshot.cells.push_back(std::move(column));
+    cells.push_back(std::move(column));
   }
-  return running;
+  return cells;
 }
 
-void State::checkpoint(std::span<const Job* const> jobs, const std::optional<RunningBatch>& running,
-                       std::optional<std::uint64_t> save_size) {
+void State::checkpoint(const Changes& changes, std::optional<std::uint64_t> save_size) {
   database_.transaction([&] {
-    for (const Job* job : jobs) put(kJobRecord, job->index, record_of(*job));
+    database_.run(fmt::format("PRAGMA user_version = {}", kFormatVersion));
+    for (const Job* job : changes.jobs) {
+      put(kJobRecord, job->index, record_of(*job));
+      // One that stays behind names only curves that the job's own record has by now.
+      if (const std::string done = record_of(job->done); !done.empty()) {
+        put(kDoneRecord, job->index, done);
+      }
+    }
     if (save_size) record_save_size(*save_size);
-    database_.run("DELETE FROM records WHERE kind IN (?, ?)", {kBatchRecord, kCellRecord});
-    if (!running) return;
-    put(kBatchRecord, 0, record_of(*running));
-    for (Cell cell = 0; cell < kLastingCells; ++cell) {
-      const std::span words(running->snapshot.cells[cell].words);
-      put(kCellRecord, cell, {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+    for (const auto& [key, running] : changes.batches) {
+      if (const auto old = items_.extract(key)) remove_batch(old.mapped());
+      if (running) put_batch(*running);
     }
   });
+}
+
+void State::put_batch(const RunningBatch& running) {
+  std::uint64_t& item = items_[key_of(running.batch)];
+  database_.run("SELECT coalesce(max(item) + 1, 0) FROM records WHERE kind = ?", {kBatchRecord},
+                [&](const Database::Row& row) { item = row.integer(0); });
+  put(kBatchRecord, item, record_of(running));
+  for (Cell cell = 0; cell < kLastingCells; ++cell) {
+    const std::span words(running.snapshot.cells[cell].words);
+    put(kCellRecord, item * kLastingCells + cell,
+        {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+  }
+}
+
+void State::remove_batch(std::uint64_t item) {
+  database_.run(
+      "DELETE FROM records WHERE (kind = ?1 AND item = ?3) OR (kind = ?2 AND item / ?4 = ?3)",
+      {kBatchRecord, kCellRecord, static_cast<std::int64_t>(item), std::int64_t{kLastingCells}});
 }
 
 std::optional<std::uint64_t> State::save_size() {

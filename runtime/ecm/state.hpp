@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +23,15 @@ struct RunningBatch {
 /// The work done on a run, in a file. docs/ecm.md gives the format.
 class State {
  public:
+  /// The index of a batch's first job, and its first curve.
+  using BatchKey = std::pair<std::uint64_t, std::uint64_t>;
+  static BatchKey key_of(const Batch& batch) { return {batch[0].job->index, batch[0].first}; }
+
+  struct Changes {
+    std::set<const Job*> jobs;
+    std::map<BatchKey, std::optional<RunningBatch>> batches;  ///< nothing for one that has ended
+  };
+
   /// `run` describes all that decides the results, apart from the numbers.
   State(const std::filesystem::path& path, std::string_view run);
 
@@ -28,23 +39,28 @@ class State {
   /// Throws Error if those are another number's.
   void restore(Job& job);
 
-  /// The batch that was running at the last checkpoint, if it is of `jobs`, which are consecutive.
-  std::optional<RunningBatch> running_batch(std::span<Job> jobs);
+  /// The batches that were running at the last checkpoint, and that `jobs` still need.
+  /// Those are consecutive, and have been restored.
+  std::vector<RunningBatch> running_batches(std::span<Job> jobs);
 
-  /// Stores `jobs`, and replaces the running batch, all at once.
-  void checkpoint(std::span<const Job* const> jobs, const std::optional<RunningBatch>& running,
-                  std::optional<std::uint64_t> save_size);
+  /// Stores all of the changes at once.
+  void checkpoint(const Changes& changes, std::optional<std::uint64_t> save_size);
 
   /// The size of the save file at the last checkpoint.
   std::optional<std::uint64_t> save_size();
   void record_save_size(std::uint64_t size);
 
  private:
+  void restore_done(Job& job, std::uint64_t leading);
+  std::vector<Column> read_cells(std::uint64_t item, std::size_t width, std::size_t curves);
+  void put_batch(const RunningBatch& running);
+  void remove_batch(std::uint64_t item);
   void put(std::string_view kind, std::uint64_t item, std::string_view content);
   std::optional<std::string> get(std::string_view kind, std::uint64_t item);
 
   std::filesystem::path path_;
   Database database_;
+  std::map<BatchKey, std::uint64_t> items_;  // of the batches that may yet change
 };
 
 }  // namespace limbsmith::ecm

@@ -78,8 +78,8 @@ void Database::verify(const FileIdentity& identity) {
     throw Error("{} is not a state file of {}", path_.string(), identity.program);
   }
   if (const auto version = single_integer("PRAGMA user_version");
-      version != identity.format_version) {
-    throw Error("{} has format version {}, and this release reads version {}", path_.string(),
+      version < identity.oldest_version || version > identity.format_version) {
+    throw Error("{} has format version {}, and this release reads up to version {}", path_.string(),
                 version, identity.format_version);
   }
   run("PRAGMA integrity_check(1)", {}, [&](const Row& row) {

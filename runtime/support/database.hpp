@@ -23,6 +23,7 @@ struct FileIdentity {
   int format_version = 0;
   std::string_view schema;
   std::string_view job;
+  int oldest_version = 1;  ///< that the program still reads
 };
 
 /// A state file in SQLite, held by one process at a time. After a crash or a full disk it opens at

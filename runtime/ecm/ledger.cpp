@@ -1,0 +1,79 @@
+#include "ecm/ledger.hpp"
+
+#include <utility>
+
+#include "ecm/harvest.hpp"
+#include "support/finally.hpp"
+
+namespace limbsmith::ecm {
+
+std::vector<Lot> Ledger::interrupted_batches(std::span<Job> jobs) {
+  std::vector<Lot> lots;
+  if (!has_state()) return lots;
+  for (auto& [batch, snapshot] : files_.state->running_batches(jobs)) {
+    const Job& open = *std::ranges::find(batch, false, [](const Group& group) {
+                         return group.job->finished;
+                       })->job;
+    batch.front().job->on_gpu = open.on_gpu;  // the first speaks for the batch, even if finished
+    batch.front().job->bounds = open.bounds;
+    stored_.insert(State::key_of(batch));
+    lots.push_back({std::move(batch), std::move(snapshot)});
+  }
+  return lots;
+}
+
+void Ledger::open(std::span<const Job> jobs) {
+  if (!has_state()) return;
+  for (const Job& job : jobs) {
+    if (!job.finished && job.done.count() == 0) changes_.jobs.insert(&job);
+  }
+  checkpoint();
+}
+
+void Ledger::absorb(const Batch& batch, const Yield& yield) {
+  const bool was_in_step = std::exchange(in_step_, false);
+  finally([&] { harvest(batch, yield, plan_.stop_at_find, files_.save, threads_); }, publish_);
+  in_step_ = was_in_step;
+  if (!has_state()) return;
+  for (const Group& group : batch) changes_.jobs.insert(group.job);
+  drop(batch);
+  checkpoint_if_due();
+}
+
+void Ledger::keep(const Batch& batch, Snapshot snapshot) {
+  if (!has_state()) return;
+  stored_.insert(State::key_of(batch));
+  changes_.batches[State::key_of(batch)] = RunningBatch{batch, std::move(snapshot)};
+}
+
+void Ledger::drop(const Batch& batch) {
+  const State::BatchKey key = State::key_of(batch);
+  if (stored_.erase(key) > 0) changes_.batches[key].reset();
+}
+
+void Ledger::checkpoint() {
+  if (!in_step_ || (changes_.jobs.empty() && changes_.batches.empty())) return;
+  const auto save_size = files_.save ? std::optional(files_.save->secure()) : std::nullopt;
+  files_.state->checkpoint(changes_, save_size);
+  changes_ = {};
+  since_checkpoint_ = {};
+}
+
+void Ledger::checkpoint_if_due() {
+  constexpr double kLeastSecondsToACheckpoint = 1;
+  if (since_checkpoint_.seconds() >= kLeastSecondsToACheckpoint) checkpoint();
+}
+
+void Ledger::salvage(const Batch& batch, const Yield& yield) {
+  in_step_ = false;
+  SaveFile* const save = has_state() ? nullptr : files_.save;
+  finally([&] { harvest(batch, yield, plan_.stop_at_find, save, threads_); }, publish_);
+}
+
+void Ledger::close() {
+  for (const State::BatchKey& key : std::exchange(stored_, {})) changes_.batches[key].reset();
+  if (files_.save != nullptr) files_.save->end_portion();
+  checkpoint();
+}
+
+}  // namespace limbsmith::ecm
