@@ -141,7 +141,11 @@ void State::save_search(const std::string& key, const SearchRecord& record,
     database_.run("DELETE FROM blocks WHERE question = ? AND (kind != ? OR ? = 0)",
                   {key, kPoints, static_cast<std::int64_t>(first_new)});
     append<Header>(key, kHeader, {&header, 1});
-    append<Path>(key, kWalks, record.walks);
+    for (std::span<const Path> walks = record.walks; !walks.empty();) {
+      const std::size_t count = std::min(kItemsToABlock, walks.size());
+      append(key, kWalks, walks.first(count));
+      walks = walks.subspan(count);
+    }
     for (auto next = points.begin() + static_cast<std::ptrdiff_t>(first_new);
          next < points.end();) {
       const auto end = next + std::min<std::ptrdiff_t>(kItemsToABlock, points.end() - next);

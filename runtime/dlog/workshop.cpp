@@ -47,7 +47,7 @@ Workshop::Factors Workshop::factor(const Integer& n,
   Integer unknown = n;
   for (const Integer& prime : primes_) known.insert(known.end(), divide_out(unknown, prime), prime);
 
-  ecm::Factorer factorer(unknown, processors_, random_);
+  ecm::Factorer factorer(unknown, processors_, random_, settings_.search.crew);
   Factors factors{{}, n + 1};
   for (Stopwatch since_find;; factorer.step()) {
     const ecm::Factorisation result = factorer.result();
@@ -81,7 +81,7 @@ void Workshop::budget(std::span<const Question> questions) {
   double seconds = 0;
   double steps = 0;
   for (const auto& [modulus, group] : by_modulus(questions)) {
-    seconds += forecast(group, processors_).seconds;
+    seconds += forecast(group, settings_.search, processors_).seconds;
     steps += total_steps(group);
   }
   const std::string estimate = std::isfinite(steps)

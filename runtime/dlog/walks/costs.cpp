@@ -15,6 +15,12 @@ WalkCosts::WalkCosts(const Integer& modulus, bool on_gpu, int threads)
       on_gpu_(on_gpu),
       threads_(threads) {}
 
+WalkCosts WalkCosts::on_ranks(int ranks) const {
+  WalkCosts costs = *this;
+  costs.ranks_ = ranks;
+  return costs;
+}
+
 Demand WalkCosts::demand(const Integer& modulus, double steps, int threads) {
   constexpr double kGpuSetUpSeconds = 0.02;
   return {.image = "rho",
@@ -31,8 +37,10 @@ int WalkCosts::fastest_depth() const {
 
 double WalkCosts::step_seconds(int depth) const {
   constexpr double kWideMultipliesASecond = 8e12;
-  if (on_gpu_) return (2 * words_ * words_ / depth + 4 * words_ + 10) / kWideMultipliesASecond;
-  return (mul_seconds_ / depth + (5 + words_ / 2) * 1e-9) / threads_;
+  const double on_one_rank =
+      on_gpu_ ? (2 * words_ * words_ / depth + 4 * words_ + 10) / kWideMultipliesASecond
+              : (mul_seconds_ / depth + (5 + words_ / 2) * 1e-9) / threads_;
+  return on_one_rank / ranks_;
 }
 
 double WalkCosts::total_seconds(double steps, int depth) const {
@@ -64,11 +72,19 @@ WalkDesign WalkCosts::design(const Question& question, std::size_t capacity,
                           std::min(steps / kFewestPoints, host_limit)),
                  kLeastRarity, kMostRarity);
   // Each walk takes one point's steps to show a collision, so few points call for few walks.
-  const double points =
-      std::min(steps / rarity, static_cast<double>(table_bytes) / PointTable::kBytesToAPoint / 2);
-  const double walks = std::min(points / 4, static_cast<double>(capacity));
+  // Several ranks accept fewer wasted steps than one, whose only other choice is to idle.
+  const double table_points = static_cast<double>(table_bytes) / PointTable::kBytesToAPoint / 2;
+  const double walks = std::min(
+      {steps / rarity / (ranks_ > 1 ? 10 : 4), table_points / 4, static_cast<double>(capacity)});
   const auto groups = std::max<std::size_t>(1, static_cast<std::size_t>(walks) / kWalksToAGroup);
   return {0, groups * kWalksToAGroup, static_cast<std::uint32_t>(kTagsToAChoice / rarity)};
+}
+
+WalkDesign settled(WalkDesign design, const SearchSettings& settings, Random& random) {
+  design.seed = random();
+  design.walks = settings.walks.value_or(design.walks);
+  if (settings.rarity) design.threshold = static_cast<int>(kTagsToAChoice / *settings.rarity);
+  return design;
 }
 
 }  // namespace limbsmith::dlog

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "dlog/walks/plan.hpp"
+#include "dlog/walks/settings.hpp"
 #include "gpu/processors.hpp"
 
 namespace limbsmith::dlog {
@@ -11,6 +12,9 @@ namespace limbsmith::dlog {
 class WalkCosts {
  public:
   WalkCosts(const Integer& modulus, bool on_gpu, int threads);
+
+  /// For a search that this many such back ends walk together.
+  WalkCosts on_ranks(int ranks) const;
 
   /// What searches of `steps` steps in all ask of either back end.
   static Demand demand(const Integer& modulus, double steps, int threads);
@@ -31,6 +35,10 @@ class WalkCosts {
   double mul_seconds_;  // on one CPU thread
   bool on_gpu_;
   int threads_;
+  int ranks_ = 1;
 };
+
+/// With a seed, and with what the settings fix.
+WalkDesign settled(WalkDesign design, const SearchSettings& settings, Random& random);
 
 }  // namespace limbsmith::dlog

@@ -1,7 +1,6 @@
 #include "dlog/walks/point_table.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace limbsmith::dlog {
 namespace {
@@ -28,11 +27,12 @@ PointTable::PointTable(std::size_t most_bytes, int thinning)
       thinning_(thinning),
       index_(2 * kFewestPoints) {}
 
-std::optional<Path> PointTable::insert(const StoredPoint& point) {
-  if (!admits(point)) return std::nullopt;
+std::optional<Path> PointTable::insert(const StoredPoint& point, int sender) {
+  if (!admits(point, thinning_)) return std::nullopt;
   std::uint32_t& position = cell(point.fingerprint);
   if (position != 0) return points_[position - 1].path;
   points_.push_back(point);
+  senders_.push_back(sender);
   position = points_.size();
   if (points_.size() < capacity_) {
     if (2 * points_.size() > index_.size()) rebuild_index(2 * index_.size());
@@ -40,14 +40,26 @@ std::optional<Path> PointTable::insert(const StoredPoint& point) {
   }
   while (points_.size() >= capacity_) {
     ++thinning_;
-    std::erase_if(points_, [&](const StoredPoint& old) { return !admits(old); });
+    sift(std::nullopt);
   }
   rebuild_index(index_.size());
   return std::nullopt;
 }
 
-bool PointTable::admits(const StoredPoint& point) const {
-  return std::countr_zero(point.fingerprint) >= thinning_;
+void PointTable::forget(int sender) {
+  sift(sender);
+  rebuild_index(index_.size());
+}
+
+void PointTable::sift(std::optional<int> unwanted_sender) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    if (!admits(points_[i], thinning_) || senders_[i] == unwanted_sender) continue;
+    points_[kept] = points_[i];
+    senders_[kept++] = senders_[i];
+  }
+  points_.resize(kept);
+  senders_.resize(kept);
 }
 
 std::uint32_t& PointTable::cell(std::uint64_t fingerprint) {

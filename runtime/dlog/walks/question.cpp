@@ -5,6 +5,8 @@
 #include <functional>
 #include <numeric>
 
+#include "support/error.hpp"
+
 namespace limbsmith::dlog {
 
 double Question::expected_steps() const {
@@ -17,6 +19,13 @@ double Question::expected_steps() const {
 double total_steps(std::span<const Question> questions) {
   return std::transform_reduce(questions.begin(), questions.end(), 0.0, std::plus(),
                                std::mem_fn(&Question::expected_steps));
+}
+
+void Question::check(const Outcome& outcome) const {
+  const Integer expected = kind == Kind::kOrder ? Integer(1) : target;
+  if (outcome.value && power_mod(base, *outcome.value, modulus) != expected) {
+    throw WrongResult("the result of a search modulo {} fails its check", modulus);
+  }
 }
 
 std::string Question::key() const {

@@ -8,6 +8,8 @@
 
 namespace limbsmith::dlog {
 
+struct Outcome;
+
 /// What a collision search is to find. The modulus is odd, and base and target are units.
 struct Question {
   enum class Kind {
@@ -27,6 +29,9 @@ struct Question {
 
   /// The mean number of steps to an answer.
   double expected_steps() const;
+
+  /// Throws WrongResult if the outcome has a value that is no answer.
+  void check(const Outcome& outcome) const;
 
   /// Names the question in a state file.
   std::string key() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "support/error.hpp"
@@ -39,44 +40,79 @@ Search::Search(const Question& question, SearchRecord record, std::size_t table_
       steps_(record.steps),
       stored_walks_(std::move(record.walks)),
       saved_thinning_(record.thinning) {
-  std::ranges::reverse(stored_walks_);
   if (state_ == nullptr) return;
   state_->read_points(question.key(), [&](const StoredPoint& point) { table_.insert(point); });
   saved_points_ = table_.points().size();
-  if (saved_points_ > 0) recomputed(table_.points().back());
+  if (saved_points_ > 0) verify(table_.points().back(), kNoSender);
+  if (question.kind != Question::Kind::kKangaroo) return;
+
+  // A rank's walks may have been saved some seconds before its steps, which then prove nothing.
+  std::vector<Pack> packs;
+  double walked = 0;
+  for (const Path& path : stored_walks_) {
+    packs.push_back({1, std::accumulate(path.counts, std::end(path.counts), 0.0)});
+    walked += packs.back().steps;
+  }
+  astray_before_ = std::max(0.0, steps_ - walked + steps_astray(std::move(packs)));
 }
 
-std::optional<Path> Search::take_stored_walk() {
-  if (stored_walks_.empty()) return std::nullopt;
-  const Path path = stored_walks_.back();
-  stored_walks_.pop_back();
-  return path;
+void Search::count(double steps) {
+  steps_ += steps;
+  if (outcome_) outcome_->steps = steps_;
 }
 
-bool Search::add(const StoredPoint& point) {
-  const std::optional<Path> earlier = table_.insert(point);
+bool Search::add(const StoredPoint& point, int sender) {
+  const std::optional<Path> earlier = table_.insert(point, sender);
+  if (!earlier) return true;
+  const Integer value = verify(point, sender);
   // Two points may, very rarely, share no more than their fingerprint.
-  if (!earlier || recomputed({point.fingerprint, *earlier}) != recomputed(point)) return true;
+  if (verify({point.fingerprint, *earlier}, table_.sender_of(point.fingerprint)) != value)
+    return true;
   outcome_ = plan_.conclude(*earlier, point.path);
   if (outcome_) outcome_->steps = steps_;
   return outcome_.has_value();
 }
 
-Integer Search::recomputed(const StoredPoint& point) const {
+Integer Search::verify(const StoredPoint& point, int sender) const {
   const Integer& n = plan_.question().modulus;
   Integer value = plan_.point_at(point.path);
   std::vector<std::uint32_t> words(words_for(NTL::NumBits(n)));
   to_words(words, value);
   if (fingerprint(words) != point.fingerprint) {
-    throw WrongResult("a distinguished point modulo {} is not where its steps lead", n);
+    throw WrongPoint(fmt::format("a distinguished point modulo {} is not where its steps lead", n),
+                     sender);
   }
   return value;
+}
+
+void Search::forget(int sender) {
+  table_.forget(sender);
+  saved_points_ = 0;
+}
+
+void Search::allow_for_unequal_speeds(std::vector<Pack> packs) {
+  if (plan_.question().kind == Question::Kind::kKangaroo) astray_ = steps_astray(std::move(packs));
+}
+
+/// Meetings go with the square of the number of walks that have covered a stretch.
+double Search::steps_astray(std::vector<Pack> packs) const {
+  std::sort(packs.begin(), packs.end(),
+            [](const Pack& a, const Pack& b) { return a.steps * b.walks > b.steps * a.walks; });
+  const auto herd = static_cast<double>(plan_.design().walks);
+  double astray = 0;
+  double ahead = 0;
+  for (const auto [walks, steps] : packs) {
+    astray += steps * (1 - (2 * ahead + walks) / herd);
+    ahead += walks;
+  }
+  return astray;
 }
 
 void Search::give_up_if_hopeless() {
   const double tail = std::ldexp(plan_.design().rarity(), table_.thinning());
   // Steps in a cycle prove nothing, and they yield no new points.
-  const double steps = std::min(steps_, static_cast<double>(table_.points().size()) * tail);
+  const double steps = std::min(steps_ - astray_before_ - astray_,
+                                static_cast<double>(table_.points().size()) * tail);
   const double chance = plan_.miss_chance(steps, tail);
   if (!outcome_ && chance <= kMissChance) outcome_ = {std::nullopt, chance, steps_};
 }
@@ -85,6 +121,10 @@ void Search::save(std::vector<Path> walks) {
   if (state_ == nullptr) return;
   const std::string key = plan_.question().key();
   if (outcome_) return state_->save_outcome(key, *outcome_);
+  // The next run checks this point, and a wrong one would keep the file from opening.
+  if (!table_.points().empty()) {
+    verify(table_.points().back(), table_.sender_of(table_.points().back().fingerprint));
+  }
   if (table_.thinning() != saved_thinning_) saved_points_ = 0;
   state_->save_search(key, {plan_.design(), table_.thinning(), steps_, std::move(walks)},
                       table_.points(), saved_points_);

@@ -1,5 +1,6 @@
 #include "dlog/walks/slots.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "dlog/walks/backend.hpp"
@@ -33,6 +34,15 @@ void Slots::release(std::uint32_t search) {
 
 void Slots::mark(const Label& label) {
   if (slots_[label.slot].seed == label.path.seed) marked_.insert(label.slot);
+}
+
+void Slots::mark_seeds(std::vector<std::uint64_t> seeds) {
+  if (seeds.empty()) return;
+  std::sort(seeds.begin(), seeds.end());
+  for (std::uint32_t slot = 0; slot < size(); ++slot) {
+    const bool busy = slots_[slot].search != Label::kIdle;
+    if (busy && std::ranges::binary_search(seeds, slots_[slot].seed)) marked_.insert(slot);
+  }
 }
 
 void Slots::mark_silent(const std::function<double(std::uint32_t)>& patience) {

@@ -35,6 +35,7 @@ class Slots {
 
   /// Marks a walk for a new start, unless it has had one since it wrote this label.
   void mark(const Label& label);
+  void mark_seeds(std::vector<std::uint64_t> seeds);
   /// Marks the walks that have been silent for more steps than `patience` gives for their search.
   void mark_silent(const std::function<double(std::uint32_t search)>& patience);
   bool any_marked() const { return !marked_.empty(); }

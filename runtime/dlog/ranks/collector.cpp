@@ -1,0 +1,170 @@
+#include "dlog/ranks/collector.hpp"
+
+#include <numeric>
+
+#include "cluster/crew.hpp"
+#include "cluster/packing.hpp"
+#include "dlog/ranks/errand.hpp"
+#include "dlog/walks/backend.hpp"
+#include "dlog/walks/search.hpp"
+
+namespace limbsmith::dlog {
+namespace {
+
+class Collector {
+ public:
+  Collector(const Question& question, const WalkDesign& design, const SearchSettings& settings,
+            Monitor& monitor)
+      : settings_(settings),
+        crew_(*settings.crew),
+        monitor_(monitor),
+        search_(question, design, settings.memory, settings.state) {}
+
+  void start(std::span<const std::size_t> capacities, Placement where, Random& random) {
+    const WalkDesign& design = search_.plan().design();
+    const std::vector<Path> stored = search_.take_stored_walks();
+    std::span<const Path> unassigned = stored;
+    std::size_t capacity = std::reduce(capacities.begin(), capacities.end());
+    // A herd of kangaroos keeps its size, even if it was made for other hardware.
+    const bool herd = search_.plan().question().kind == Question::Kind::kKangaroo;
+    std::size_t groups =
+        (herd || settings_.walks ? design.walks : std::min(design.walks, capacity)) /
+        kWalksToAGroup;
+    for (const std::size_t own : capacities) {
+      const int rank = static_cast<int>(shares_.size());
+      const std::size_t walks = (groups * own + capacity / 2) / capacity * kWalksToAGroup;
+      groups -= walks / kWalksToAGroup;
+      capacity -= own;
+      const auto paths = unassigned.first(std::min(walks, unassigned.size()));
+      unassigned = unassigned.subspan(paths.size());
+      shares_.push_back({walks, {paths.begin(), paths.end()}, 0, walks > 0});
+      if (walks == 0) continue;
+
+      Errand errand =
+          errand_for(Errand::Kind::kWalk, {search_.plan().question()}, where, settings_, random);
+      errand.design = design;
+      errand.thinning = search_.thinning();
+      errand.walks = walks;
+      errand.stored = shares_.back().paths;
+      errand.checkpoints = settings_.state != nullptr;
+      crew_.order(rank, kService, cluster::pack(errand));
+    }
+  }
+
+  /// The outcome counts the steps that the ranks take until they have heard of it.
+  Outcome run() {
+    try {
+      for (SaveTimer timer; std::ranges::any_of(shares_, &Share::walking);) {
+        if (const auto reply = crew_.receive(monitor_)) take(*reply);
+        if (!timer.due()) continue;
+        save();
+        timer.restart();
+      }
+    } catch (const Error&) {
+      crew_.recall(
+          monitor_, [&](const cluster::Reply& reply) { take(reply); }, [&] { save(); });
+      throw;
+    }
+    save();
+    return search_.outcome().value();
+  }
+
+ private:
+  struct Share {
+    std::size_t walks = 0;
+    std::vector<Path> paths;  // at its last checkpoint
+    double steps = 0;
+    bool walking = false;
+    bool trusted = true;
+  };
+
+  void take(const cluster::Reply& reply) {
+    if (reply.rank >= std::ssize(shares_) || !shares_[reply.rank].trusted) return;
+    distrusting([&] {
+      Sighting sighting;
+      try {
+        sighting = cluster::unpack<Sighting>(reply.body);
+      } catch (const WrongResult& failure) {
+        throw WrongPoint(failure.what(), reply.rank);
+      }
+      read(reply.rank, std::move(sighting));
+    });
+  }
+
+  void read(int rank, Sighting sighting) {
+    Share& share = shares_[rank];
+    const bool was_over = search_.outcome().has_value();
+    if (!(sighting.steps >= 0) || (sighting.is_last && !was_over) ||
+        (!sighting.walks.empty() && sighting.walks.size() != share.walks)) {
+      throw WrongPoint("its reply does not fit the search", rank);
+    }
+    share.steps += sighting.steps;
+    share.walking = !sighting.is_last;
+    search_.count(sighting.steps);
+    if (was_over) return;
+
+    const std::vector<StoredPoint>& points = sighting.points;
+    if (!points.empty()) search_.verify(points[sampler_() % points.size()], rank);
+    Receipt receipt;
+    for (auto point = points.begin(); point != points.end() && !search_.outcome(); ++point) {
+      if (!search_.add(*point, rank)) receipt.merged.push_back(point->path.seed);
+    }
+    if (!sighting.walks.empty()) share.paths = std::move(sighting.walks);
+    judge();
+
+    receipt.thinning = search_.thinning();
+    if (!search_.outcome()) return crew_.remark(rank, cluster::pack(receipt));
+    for (int each = 0; each < std::ssize(shares_); ++each) {
+      if (shares_[each].walking) crew_.remark(each, cluster::pack(Receipt{.search_is_over = true}));
+    }
+  }
+
+  void judge() {
+    std::vector<Search::Pack> packs;
+    for (const Share& share : shares_) {
+      if (share.walks > 0) packs.push_back({static_cast<double>(share.walks), share.steps});
+    }
+    search_.allow_for_unequal_speeds(std::move(packs));
+    search_.give_up_if_hopeless();
+  }
+
+  void save() {
+    if (search_.outcome()) search_.plan().question().check(*search_.outcome());
+    if (settings_.state == nullptr) return;
+    std::vector<Path> walks;
+    for (const Share& share : shares_)
+      walks.insert(walks.end(), share.paths.begin(), share.paths.end());
+    distrusting([&] { search_.save(std::move(walks)); });
+  }
+
+  /// A rank with one wrong point may have more, so all of its points go.
+  void distrusting(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const WrongPoint& wrong) {
+      if (wrong.sender == kNoSender) throw;
+      shares_[wrong.sender].trusted = false;
+      search_.forget(wrong.sender);
+      crew_.blame(wrong.sender, wrong.what());
+    }
+  }
+
+  const SearchSettings& settings_;
+  cluster::Crew& crew_;
+  Monitor& monitor_;
+  Random sampler_{std::random_device{}()};  // no result depends on it, so it takes no seed
+  Search search_;
+  std::vector<Share> shares_;  // by rank
+};
+
+}  // namespace
+
+Outcome search_together(const Question& question, const WalkDesign& design,
+                        std::span<const std::size_t> capacities, const SearchSettings& settings,
+                        Placement where, Monitor& monitor, Random& random) {
+  Collector collector(question, design, settings, monitor);
+  collector.start(capacities, where, random);
+  return collector.run();
+}
+
+}  // namespace limbsmith::dlog
