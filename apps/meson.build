@@ -6,6 +6,7 @@ part_paths = [
   'common/command_line.cpp',
   'common/console.cpp',
   'common/input_file.cpp',
+  'common/ranks.cpp',
   'common/signals.cpp',
   'cryptonight/input_queue.cpp',
   'cryptonight/inputs.cpp',

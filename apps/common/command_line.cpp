@@ -42,7 +42,10 @@ CommandLine::CommandLine(const std::string& program, const std::string& summary,
   app_->footer("Examples:\n" + examples);
   app_->set_version_flag("--version", fmt::format("{} ({})", program, product_name()));
   option("--device", "WHERE", "auto (the default), cpu, gpu or gpu:K",
-         [this](const std::string& text) { common_.device = DeviceChoice::parse(text); });
+         [this](const std::string& text) {
+           common_.device = DeviceChoice::parse(text);
+           common_.card_given = text.starts_with("gpu:");
+         });
   option("--threads", "K", "CPU threads; the default is one for each core",
          [this](const std::string& text) { common_.threads = parse_threads(text); });
   option("--seed", "S", "Make the random choices repeatable",
@@ -78,6 +81,7 @@ CommonOptions CommandLine::parse(Arguments arguments) {
   } catch (const CLI::ParseError& error) {
     throw Error("{}; see --help", error.what());
   }
+  common_.threads_given = given("--threads");
   return common_;
 }
 

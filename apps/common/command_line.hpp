@@ -24,6 +24,9 @@ struct CommonOptions {
   DeviceChoice device;
   int threads = 0;
   std::uint64_t seed = 0;  ///< random unless given
+  // Ranks divide what was not given.
+  bool card_given = false;
+  bool threads_given = false;
 };
 
 /// Declares and reads an app's options. It keeps CLI11, which compiles slowly, in one file.

@@ -1,27 +1,40 @@
+#include <unistd.h>
+
 #include <filesystem>
 #include <optional>
 
-#include "common/command_line.hpp"
 #include "common/input_file.hpp"
 #include "common/items.hpp"
+#include "common/ranks.hpp"
 #include "common/signals.hpp"
 #include "dlog/options.hpp"
 #include "dlog/random_groups.hpp"
+#include "dlog/ranks/errand.hpp"
 #include "dlog/rows.hpp"
 #include "dlog/solver.hpp"
 #include "dlog/state.hpp"
+#include "ecm/ranks/errand.hpp"
 
 namespace limbsmith::app {
 namespace {
 
+/// More ranks have more walks, and each needs its points. They get at most a quarter of this node.
+std::size_t default_memory(const dlog::SearchSettings& one_rank) {
+  if (one_rank.crew == nullptr) return one_rank.memory;
+  const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return std::max(one_rank.memory,
+                  std::min(one_rank.memory * one_rank.crew->size(), installed / 4));
+}
+
 class DlogApp {
  public:
-  DlogApp(const Arguments& arguments, Console& console)
+  DlogApp(const Arguments& arguments, Console& console, Ranks& ranks)
       : options_(parse_dlog_options(arguments)),
         console_(console),
-        processors_(options_.common.device, options_.common.threads, console),
+        processors_(ranks.start(options_.common, console)),
         random_(options_.common.seed) {
-    settings_.search.memory = options_.memory.value_or(settings_.search.memory);
+    settings_.search.crew = ranks.crew();
+    settings_.search.memory = options_.memory.value_or(default_memory(settings_.search));
     if (options_.force) settings_.force();
   }
 
@@ -82,9 +95,15 @@ class DlogApp {
 }  // namespace limbsmith::app
 
 int main(int argc, char** argv) {
+  using namespace limbsmith;
   using namespace limbsmith::app;
-  return run("limbsmith-dlog", argc, argv, [](const Arguments& arguments, Console& console) {
-    DlogApp(arguments, console).run();
-    return 0;
-  });
+  return Ranks::run(
+      {"limbsmith-dlog",
+       {{dlog::kService, dlog::make_service()}, {ecm::kService, ecm::make_service()}},
+       [](const Arguments& arguments) { return parse_dlog_options(arguments).common; },
+       [](const Arguments& arguments, Console& console, Ranks& ranks) {
+         DlogApp(arguments, console, ranks).run();
+         return 0;
+       }},
+      argc, argv);
 }

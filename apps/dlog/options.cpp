@@ -67,7 +67,7 @@ DlogOptions parse_dlog_options(const Arguments& arguments) {
                });
   command.option("--state", "FILE", "Keep the work in FILE, and go on from it",
                  [&](Text text) { options.state = text; });
-  command.option("--memory", "SIZE", "For the distinguished points; the default is 1GiB",
+  command.option("--memory", "SIZE", "For the distinguished points; the default is 1GiB a rank",
                  [&](Text text) {
                    options.memory = parse_size(text);
                    if (options.memory < kLeastMemory) throw Error("must be at least 64KiB");

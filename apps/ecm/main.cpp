@@ -3,12 +3,13 @@
 #include <optional>
 #include <span>
 
-#include "common/command_line.hpp"
+#include "common/ranks.hpp"
 #include "common/signals.hpp"
 #include "ecm/deadline.hpp"
 #include "ecm/factorer.hpp"
 #include "ecm/feed.hpp"
 #include "ecm/options.hpp"
+#include "ecm/ranks/errand.hpp"
 #include "ecm/report.hpp"
 #include "ecm/runner.hpp"
 #include "ecm/summary.hpp"
@@ -26,13 +27,16 @@ std::unique_ptr<Feed> start_feed(const EcmOptions& options) {
 
 class EcmApp {
  public:
-  EcmApp(const Arguments& arguments, Console& console)
+  EcmApp(const Arguments& arguments, Console& console, Ranks& ranks)
       : options_(parse_ecm_options(arguments)),
         console_(console),
         deadline_(console, options_.time_limit),
         feed_(start_feed(options_)),
-        processors_(options_.common.device, options_.common.threads, deadline_),
-        random_(options_.common.seed) {}
+        crew_(ranks.crew()),
+        processors_(ranks.start(options_.common, deadline_)),
+        random_(options_.common.seed) {
+    options_.common.threads = processors_.threads();
+  }
 
   int run() {
     try {
@@ -47,7 +51,7 @@ class EcmApp {
  private:
   void factor(const std::string& expression) {
     const InputNumber number{1, expression, evaluate(expression)};
-    ecm::Factorer factorer(number.value, processors_, random_);
+    ecm::Factorer factorer(number.value, processors_, random_, crew_);
     const DeferredSignals deferred;
     finally(
         [&] {
@@ -62,7 +66,7 @@ class EcmApp {
   }
 
   void run_curves() {
-    ecm::Runner runner(options_.plan, processors_, random_);
+    ecm::Runner runner(options_.plan, processors_, random_, crew_);
     std::vector<Order> orders = feed_->take(runner.appetite());
     if (orders.empty()) return console_.note("the input has nothing to work on");
 
@@ -109,6 +113,7 @@ class EcmApp {
   Console& console_;
   Deadline deadline_;
   std::unique_ptr<Feed> feed_;  // it reads while the GPU starts
+  cluster::Crew* crew_;
   Processors processors_;
   Random random_;
   std::string results_;  // yet to be printed
@@ -120,7 +125,11 @@ class EcmApp {
 
 int main(int argc, char** argv) {
   using namespace limbsmith::app;
-  return run("limbsmith-ecm", argc, argv, [](const Arguments& arguments, Console& console) {
-    return EcmApp(arguments, console).run();
-  });
+  return Ranks::run({"limbsmith-ecm",
+                     {{limbsmith::ecm::kService, limbsmith::ecm::make_service()}},
+                     [](const Arguments& arguments) { return parse_ecm_options(arguments).common; },
+                     [](const Arguments& arguments, Console& console, Ranks& ranks) {
+                       return EcmApp(arguments, console, ranks).run();
+                     }},
+                    argc, argv);
 }

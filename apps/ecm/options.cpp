@@ -217,6 +217,7 @@ class EcmCommandLine {
     DeviceChoice& device = options_.common.device;
     if (device.kind == DeviceChoice::Kind::kCpu) throw Error("-gpu contradicts --device cpu");
     device = card_.value_or(DeviceChoice{DeviceChoice::Kind::kGpu, device.index});
+    options_.common.card_given |= card_.has_value();
   }
 
   /// As in GMP-ECM, a bare sigma is one of param 0, except on a GPU.
