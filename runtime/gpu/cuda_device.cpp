@@ -161,6 +161,11 @@ class CudaDevice final : public Device {
 
 }  // namespace
 
+int Device::count() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
 std::unique_ptr<Device> Device::open(int index) {
   auto device = std::make_unique<CudaDevice>(index);
   const auto images = usable_images("routines", 1, device->card().architecture);

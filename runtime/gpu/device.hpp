@@ -48,6 +48,8 @@ class Device {
  public:
   /// Throws Error with the cause if the card is absent or cannot run this build's images.
   static std::unique_ptr<Device> open(int index);
+  /// The cards that this process can see. If none, open() gives the cause.
+  static int count();
 
   virtual ~Device() = default;
 

@@ -9,4 +9,6 @@ std::unique_ptr<Device> Device::open(int /*index*/) {
   throw Error("this build has no CUDA; it needs nvcc 12.8 or later when Meson configures it");
 }
 
+int Device::count() { return 0; }
+
 }  // namespace limbsmith::gpu
