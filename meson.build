@@ -26,4 +26,5 @@ summary({
   'widths, in words': ', '.join(widths),
   'strategy': get_option('strategy'),
   'GPU back end': has_cuda,
+  'MPI': mpi.found(),
 })

@@ -6,6 +6,7 @@ public_dependencies = [
   dependency('threads'),
 ]
 private_dependencies = [
+  compiler.find_library('dl'),
   compiler.find_library('ecm', has_headers: 'ecm.h'),
   dependency('gmpxx'),
   dependency('primesieve'),
@@ -16,6 +17,12 @@ runtime_paths = [
   'bench/benchmark.cpp',
   'bench/field_operations.cpp',
   'bench/walks.cpp',
+  'cluster/crew.cpp',
+  'cluster/helper.cpp',
+  'cluster/launcher.cpp',
+  'cluster/packing.cpp',
+  'cluster/post.cpp',
+  'cluster/seats.cpp',
   'cryptonight/aes.cpp',
   'cryptonight/backend.cpp',
   'cryptonight/benchmark.cpp',
@@ -37,6 +44,9 @@ runtime_paths = [
   'dlog/instance.cpp',
   'dlog/pohlig_hellman.cpp',
   'dlog/random_groups.cpp',
+  'dlog/ranks/collector.cpp',
+  'dlog/ranks/division.cpp',
+  'dlog/ranks/errand.cpp',
   'dlog/smooth_group.cpp',
   'dlog/solver.cpp',
   'dlog/state.cpp',
@@ -51,6 +61,7 @@ runtime_paths = [
   'dlog/walks/search.cpp',
   'dlog/walks/slots.cpp',
   'dlog/walks/tables.cpp',
+  'dlog/walks/walker.cpp',
   'dlog/workshop.cpp',
   'ecm/affine.cpp',
   'ecm/assembler.cpp',
@@ -58,15 +69,20 @@ runtime_paths = [
   'ecm/backlog.cpp',
   'ecm/batch_run.cpp',
   'ecm/cpu_backend.cpp',
+  'ecm/curve_set.cpp',
   'ecm/curves.cpp',
   'ecm/effort.cpp',
   'ecm/factorer.cpp',
   'ecm/finds.cpp',
   'ecm/gpu_backend.cpp',
   'ecm/harvest.cpp',
+  'ecm/ledger.cpp',
   'ecm/library_stage2.cpp',
   'ecm/odds.cpp',
   'ecm/planner.cpp',
+  'ecm/ranks/checks.cpp',
+  'ecm/ranks/dealer.cpp',
+  'ecm/ranks/errand.cpp',
   'ecm/runner.cpp',
   'ecm/save_file.cpp',
   'ecm/save_line.cpp',
@@ -113,7 +129,6 @@ if has_cuda
     declare_dependency(compile_args: ['-isystem', cuda_include]),
     compiler.find_library('cudart_static',
                           dirs: [cuda_include / '../lib', cuda_include / '../lib64']),
-    compiler.find_library('dl'),
     compiler.find_library('rt'),
   ]
   runtime_sources += files('gpu/cuda_device.cpp')
@@ -149,6 +164,8 @@ runtime = declare_dependency(
     install: true,
   ),
 )
+
+subdir('cluster')
 
 # `limbsmith inspect` compiles kernels, which include these.
 install_data(

@@ -53,7 +53,7 @@ foreach tool : sanitizer.found() ? ['memcheck', 'racecheck'] : []
 endforeach
 
 pytest = {
-  'depends': apps + benchmarks,
+  'depends': apps + benchmarks + mpi_modules,
   'env': {
     'LIMBSMITH_BUILD': meson.project_build_root(),
     'LIMBSMITH_WIDTHS': ','.join(widths),
