@@ -18,16 +18,16 @@ int Ranks::take_part(const Program& program, const Arguments& arguments, Console
   if (!transport) return program.body(arguments, console, *this);
   seats_.assign(transport->seats().begin(), transport->seats().end());
   rank_ = transport->rank();
-  const cluster::Staff staff{
-      program.services, [this, &program, arguments](Monitor& monitor) {
-        return std::make_unique<Processors>(processors_for(program.parse(arguments), monitor));
-      }};
+  const auto equip = [this, &program, arguments](Monitor& monitor) {
+    return std::make_unique<Processors>(processors_for(program.parse(arguments), monitor));
+  };
+  const cluster::Staff staff{program.services, equip, [] { return deferred_signal() != 0; }};
   if (rank_ == 0) {
     crew_ = std::make_unique<cluster::Crew>(std::move(transport), staff);
     return program.body(arguments, console, *this);
   }
   const DeferredSignals deferred;  // rank 0 will ask for this rank's work
-  cluster::serve(std::move(transport), staff, console);
+  cluster::serve(std::move(transport), staff);
   return 0;
 }
 

@@ -9,9 +9,9 @@
 namespace limbsmith::cluster {
 namespace {
 
-/// mpirun kills a job one second after it has signalled it, and the state must be saved by then.
+/// mpirun kills a job one second after it has signalled it, which must have saved and printed by
+/// then.
 constexpr double kPromptSeconds = 0.4;
-constexpr double kLateSeconds = 5;
 constexpr double kTickSeconds = 0.02;
 
 }  // namespace
@@ -19,11 +19,9 @@ constexpr double kTickSeconds = 0.02;
 Crew::Crew(std::unique_ptr<Transport> transport, Staff own, double patience_seconds)
     : post_(std::move(transport), patience_seconds),
       own_(std::move(own)),
+      patience_seconds_(patience_seconds),
       orders_(post_.seats().size()),
-      own_helper_([this] {
-        Monitor nobody;  // a signal to this process reaches the driver
-        serve_on(post_, own_, nobody);
-      }) {}
+      own_helper_([this] { serve_on(post_, own_); }) {}
 
 Crew::~Crew() {
   dismiss();
@@ -86,32 +84,19 @@ std::optional<Reply> Crew::open(Letter letter, Monitor& monitor) {
   return std::nullopt;
 }
 
-void Crew::recall(Monitor& monitor, const std::function<void(const Reply&)>& take,
-                  const std::function<void()>& save) {
+void Crew::recall(Monitor& monitor, const std::function<void(const Reply&)>& take) {
   using Kind = Letter::Kind;
-  std::set<int> awaited = call_all(Kind::kRecall);
-  const auto collect = [&](double seconds) {
-    for (const Stopwatch waited; !awaited.empty() && waited.seconds() < seconds;) {
-      auto letter = post_.for_crew().take(kTickSeconds);
-      if (!letter || letter->kind == Kind::kProgress || letter->kind == Kind::kSignalled) continue;
-      if (letter->kind == Kind::kRecalled || letter->kind == Kind::kLost) {
-        awaited.erase(letter->peer);
-      }
-      try {
-        if (const auto reply = open(std::move(*letter), monitor)) take(*reply);
-      } catch (const Error& another) {
-        monitor.note(another.what());  // the caller has the first cause in hand
-      }
+  const auto read = [&](Letter letter) {
+    if (letter.kind == Kind::kProgress || letter.kind == Kind::kSignalled) return;
+    try {
+      if (const auto reply = open(std::move(letter), monitor)) take(*reply);
+    } catch (const Error& another) {
+      monitor.note(another.what());  // the caller has the first cause in hand
     }
   };
-  collect(kPromptSeconds);
-  for (const int rank : awaited) {
+  for (const int rank : await(call_all(Kind::kRecall), Kind::kRecalled, kPromptSeconds, read)) {
     monitor.note(fmt::format("{} does not answer, and may have been killed", name(rank)));
   }
-  save();
-  const std::size_t slow = awaited.size();
-  collect(kLateSeconds);
-  if (awaited.size() < slow) save();
   for (int rank = 0; rank < size(); ++rank) cancel(rank);
 }
 
@@ -138,16 +123,24 @@ std::set<int> Crew::call_all(Letter::Kind kind) {
 
 std::string Crew::name(int rank) const { return name_of(post_.seats(), rank); }
 
-/// MPI's clean end waits for every rank, so it is taken only once all have answered.
-void Crew::dismiss() {
-  for (std::set<int> awaited = call_all(Letter::Kind::kLeave); !awaited.empty();) {
-    const auto letter = post_.for_crew().take(1);
+std::set<int> Crew::await(std::set<int> ranks, Letter::Kind answer, double seconds_after_a_signal,
+                          const std::function<void(Letter)>& on_other) {
+  const auto limit = [&] { return own_.signalled() ? seconds_after_a_signal : patience_seconds_; };
+  for (const Stopwatch waited; !ranks.empty() && waited.seconds() < limit();) {
+    auto letter = post_.for_crew().take(kTickSeconds);
     if (!letter) continue;
     if (letter->kind == Letter::Kind::kLost) lost_.insert(letter->peer);
-    if (letter->kind == Letter::Kind::kLost || letter->kind == Letter::Kind::kLeft) {
-      awaited.erase(letter->peer);
-    }
+    if (letter->kind == Letter::Kind::kLost || letter->kind == answer) ranks.erase(letter->peer);
+    if (letter->kind != answer) on_other(std::move(*letter));
   }
+  return ranks;
+}
+
+/// MPI's clean end waits for every rank, so it is taken only once all have answered.
+void Crew::dismiss() {
+  constexpr double kSecondsToLeave = 5;
+  lost_.merge(await(call_all(Letter::Kind::kLeave), Letter::Kind::kLeft, kSecondsToLeave,
+                    [](const Letter& /*late*/) {}));
   for (int rank = 0; rank < size(); ++rank) {
     post_.send({Letter::Kind::kClose, rank, 0, lost_.empty() ? "together" : ""});
   }

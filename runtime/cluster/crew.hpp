@@ -43,10 +43,9 @@ class Crew {
   /// which may throw Interrupted. Throws Error, with the rank's name, if one fails or is lost.
   std::optional<Reply> receive(Monitor& monitor, double seconds = 0.02);
 
-  /// After a stop or a failure: has every rank hand over its work, passes those replies to `take`,
-  /// and calls `save`. Ranks that are slow to answer are named, and get a second `save`.
-  void recall(Monitor& monitor, const std::function<void(const Reply&)>& take,
-              const std::function<void()>& save);
+  /// After a stop or a failure: has every rank hand over its work, and passes those replies to
+  /// `take`. After a signal it waits only briefly. Ranks that do not answer are named.
+  void recall(Monitor& monitor, const std::function<void(const Reply&)>& take);
 
   /// Runs a check of what a rank has sent, and puts the rank's name on a WrongResult.
   void vouch(int rank, const std::function<void()>& check) const;
@@ -57,10 +56,14 @@ class Crew {
   /// Sends a letter to each rank, and gives those that may answer.
   std::set<int> call_all(Letter::Kind kind);
   std::string name(int rank) const;
+  /// Waits for an `answer` from each of these ranks, and gives those from which none has come.
+  std::set<int> await(std::set<int> ranks, Letter::Kind answer, double seconds_after_a_signal,
+                      const std::function<void(Letter)>& on_other);
   void dismiss();
 
   Post post_;
   Staff own_;
+  double patience_seconds_;
   std::vector<std::uint64_t> orders_;  // each rank's latest
   std::set<int> lost_;
   std::thread own_helper_;

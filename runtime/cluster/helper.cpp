@@ -16,7 +16,7 @@ struct Superseded {};
 
 class Helper final : public Line, public Monitor {
  public:
-  Helper(Post& post, const Staff& staff, Monitor& host) : post_(post), staff_(staff), host_(host) {}
+  Helper(Post& post, const Staff& staff) : post_(post), staff_(staff) {}
 
   bool run() {
     constexpr double kSecondsBetweenLooks = 0.1;
@@ -80,12 +80,7 @@ class Helper final : public Line, public Monitor {
 
   /// Takes none while one waits that ends the order.
   bool look_for_letter(double seconds) {
-    try {
-      if (!signalled_) host_.advance(0);
-    } catch (const Interrupted&) {
-      signalled_ = true;
-      send(Kind::kSignalled);
-    }
+    if (staff_.signalled() && !std::exchange(signalled_, true)) send(Kind::kSignalled);
     auto letter = next_ ? std::nullopt : post_.for_helper().take(seconds);
     if (!letter) return false;
     if (letter->kind == Kind::kRemark) {
@@ -100,7 +95,6 @@ class Helper final : public Line, public Monitor {
 
   Post& post_;
   const Staff& staff_;
-  Monitor& host_;
   std::unique_ptr<Processors> processors_;
   std::map<char, Service> services_ = staff_.services;  // what they keep may need the processors
   std::uint64_t order_ = 0;
@@ -113,13 +107,11 @@ class Helper final : public Line, public Monitor {
 
 }  // namespace
 
-bool serve_on(Post& post, const Staff& staff, Monitor& host) {
-  return Helper(post, staff, host).run();
-}
+bool serve_on(Post& post, const Staff& staff) { return Helper(post, staff).run(); }
 
-void serve(std::unique_ptr<Transport> transport, const Staff& staff, Monitor& host) {
+void serve(std::unique_ptr<Transport> transport, const Staff& staff) {
   Post post(std::move(transport), kPatienceSeconds);
-  post.close(serve_on(post, staff, host));
+  post.close(serve_on(post, staff));
 }
 
 }  // namespace limbsmith::cluster

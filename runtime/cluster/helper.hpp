@@ -35,13 +35,14 @@ struct Staff {
   std::map<char, Service> services;  ///< by the letter that an order names
   /// Called once, when the crew has work in sight. A failure goes to the crew.
   std::function<std::unique_ptr<Processors>(Monitor& monitor)> equip;
+  /// Whether this process has been asked to stop. Rank 0 is told, and decides.
+  std::function<bool()> signalled = [] { return false; };
 };
 
-/// Works for rank 0 until that ends the job. If `host` asks for a stop, rank 0 is told, and
-/// decides. Throws Error if rank 0 is lost.
-void serve(std::unique_ptr<Transport> transport, const Staff& staff, Monitor& host);
+/// Works for rank 0 until that ends the job. Throws Error if rank 0 is lost.
+void serve(std::unique_ptr<Transport> transport, const Staff& staff);
 
 /// The same on an open post, which it leaves open. Returns whether all ranks have left.
-bool serve_on(Post& post, const Staff& staff, Monitor& host);
+bool serve_on(Post& post, const Staff& staff);
 
 }  // namespace limbsmith::cluster

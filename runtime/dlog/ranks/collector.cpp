@@ -61,8 +61,8 @@ class Collector {
         timer.restart();
       }
     } catch (const Error&) {
-      crew_.recall(
-          monitor_, [&](const cluster::Reply& reply) { take(reply); }, [&] { save(); });
+      crew_.recall(monitor_, [&](const cluster::Reply& reply) { take(reply); });
+      save();
       throw;
     }
     save();

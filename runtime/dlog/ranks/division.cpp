@@ -190,7 +190,7 @@ class Division {
         if (const auto reply = crew_.receive(monitor_)) take(*reply);
       }
     } catch (const Error&) {
-      crew_.recall(monitor_, take, [] {});
+      crew_.recall(monitor_, take);
       throw;
     }
   }

@@ -211,30 +211,18 @@ class Dealer {
   }
 
   void wind_down() {
-    const auto save = [&] {
-      while (!returned_.empty()) absorb(returned_.begin());
-      for (Rank& rank : ranks_) {
-        if (!rank.running || !rank.running->snapshot) continue;
-        ledger_.keep(rank.running->batch, *std::exchange(rank.running->snapshot, std::nullopt));
+    crew_.recall(monitor_, [&](const cluster::Reply& reply) { take(reply); });
+    while (!returned_.empty()) absorb(returned_.begin());
+    for (Rank& rank : ranks_) {
+      if (!rank.running || !rank.running->snapshot) continue;
+      ledger_.keep(rank.running->batch, std::move(*rank.running->snapshot));
+    }
+    ledger_.checkpoint();
+    for (const Rank& rank : ranks_) {
+      if (rank.running && rank.running->yield) {
+        ledger_.salvage(rank.running->batch, *rank.running->yield);
       }
-      ledger_.checkpoint();
-    };
-    // Without a state there is one chance to keep residues, and a launcher's kill may come soon.
-    const auto salvage = [&] {
-      for (Rank& rank : ranks_) {
-        if (!rank.running || !rank.running->yield) continue;
-        crew_.cancel(rank.running->rank);
-        const Consignment cut_short = *std::exchange(rank.running, std::nullopt);
-        ledger_.salvage(cut_short.batch, *cut_short.yield);
-      }
-    };
-    crew_.recall(
-        monitor_, [&](const cluster::Reply& reply) { take(reply); },
-        [&] {
-          save();
-          if (!ledger_.has_state()) salvage();
-        });
-    salvage();
+    }
   }
 
   Backlog& backlog_;
