@@ -11,25 +11,16 @@ from pathlib import Path
 
 import pytest
 
+from dlog_support import P, design_of, has_saved, hop, query, saved_blocks, steps_of
+
 VECTORS = Path(__file__).parents[1] / "vectors"
 
-# A safe prime. Its subgroup of 100 bits is too large for rho, and serves kangaroos.
-P = 2**101 + 1911
 M61 = ["--modulus", "2^61-1", "--base", 37]
 
 
 @pytest.fixture
 def dlog(app):
     return app("limbsmith-dlog")
-
-
-def hop(x, bits):
-    return ["--modulus", P, "--base", 4, "--target", pow(4, x, P), "--interval", 0, f"2^{bits}"]
-
-
-def query(path, sql):
-    with closing(sqlite3.connect(path)) as database, database:
-        return database.execute(sql).fetchall()
 
 
 def test_every_known_answer(dlog, device, vectors):
@@ -149,10 +140,6 @@ def test_a_signal_ends_work_that_has_nothing_to_save(dlog):
         assert process.stdout.read() == ""
 
 
-def saved_blocks(path, kind):
-    return query(path, f"SELECT items FROM blocks WHERE kind = '{kind}' ORDER BY rowid")
-
-
 def test_a_killed_search_goes_on_from_its_state(dlog, device, tmp_path):
     path = tmp_path / "state"
     arguments = [*hop(3**50, 80), "--device", device, "--state", path, "--force"]
@@ -169,24 +156,6 @@ def test_a_killed_search_goes_on_from_its_state(dlog, device, tmp_path):
     (second,) = saved_blocks(path, "search")
     assert design_of(second) == design_of(first)
     assert steps_of(second) > steps_of(first) > 1e6
-
-
-def has_saved(path):
-    """Looks at a copy, since the solver holds the file's lock; an empty journal means a commit."""
-    journal = path.with_name(path.name + "-journal")
-    try:
-        copy = shutil.copy(path, path.with_name("copy"))
-        return bool(saved_blocks(copy, "search")) and journal.stat().st_size == 0
-    except (OSError, sqlite3.Error):
-        return False
-
-
-def design_of(header):
-    return header[0][:20]
-
-
-def steps_of(header):
-    return memoryview(header[0][24:]).cast("d")[0]
 
 
 @pytest.fixture

@@ -124,6 +124,36 @@ def test_format_1_still_opens(ecm, device, tmp_path):
     assert saved(tmp_path / "save") == saved(tmp_path / "expected") != []
 
 
+def test_format_1_becomes_format_2_and_a_later_one_is_refused(ecm, tmp_path):
+    def database():
+        return closing(sqlite3.connect(tmp_path / "state"))
+
+    with database() as state:
+        state.executescript(FIXTURE.read_text())
+    options = ["--device", "cpu", "-c", 2, "-sigma", "3:7", "-save", tmp_path / "save", "3e5", 0]
+    command = ["--state", tmp_path / "state", *options]
+    numbers = "10007*(2^61-1)\n2^89-1\n"
+    ecm(*command, stdin=numbers)
+    with database() as state:
+        assert state.execute("PRAGMA user_version").fetchall() == [(2,)]
+        kinds = state.execute("SELECT DISTINCT kind FROM records ORDER BY kind").fetchall()
+        assert kinds == [("number",), ("save",)]
+        state.execute("PRAGMA user_version = 3")
+    assert "has format version 3" in ecm(*command, stdin=numbers).stderr
+
+
+def test_a_stop_in_stage_2_prints_the_finds_of_stage_1_and_keeps_the_batch(ecm, tmp_path):
+    path = tmp_path / "save"
+    options = ["--state", tmp_path / "state", "-save", path, "-sigma", "3:101", "1e4", "1e13"]
+    for is_resumed in (False, True):
+        with start(ecm, "--device", "cpu", *options, stdin="1000003*(2^127-1)*(2^89-1)") as process:
+            stage_2_child(process)
+            process.terminate()
+            assert process.stdout.read().count("Factor found in step 1: 1000003") == 1
+            assert ("going on with the batch" in process.stderr.read()) == is_resumed
+        assert (process.returncode, saved(path) if path.exists() else []) == (143, [])
+
+
 def test_a_stage_2_that_dies_loses_no_find_of_stage_1(ecm, tmp_path):
     path = tmp_path / "save"
     command = ["--device", "cpu", "-save", path, "-sigma", "3:101", "1e4", "1e13"]

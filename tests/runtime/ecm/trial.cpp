@@ -19,7 +19,7 @@ Scratch::~Scratch() {
 }
 
 Trial::Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, Processors& where,
-             const Scratch* folder)
+             const Scratch* folder, cluster::Crew* crew)
     : jobs(std::move(all)) {
   static ecm::JobListener nobody;
   for (ecm::Job& job : jobs) job.listener = &nobody;
@@ -30,7 +30,7 @@ Trial::Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, Processors& where
   ecm::State* const kept = state ? &*state : nullptr;
   ecm::SaveFile save(path, OutputFile::Mode::kNew, "Test", kept);
   Random random(1);
-  ecm::Runner(plan, where, random).run(jobs, {&save, kept}, [] {});
+  ecm::Runner(plan, where, random, crew).run(jobs, {&save, kept}, [] {});
 
   std::ifstream file(path);
   for (ecm::SaveLineReader reader(file); const auto line = reader.next();) lines.push_back(*line);

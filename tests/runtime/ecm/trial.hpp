@@ -28,7 +28,7 @@ class Scratch {
 struct Trial {
   /// With a `folder`, the run keeps a state there, and goes on from an earlier one's.
   Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, Processors& where = processors(),
-        const Scratch* folder = nullptr);
+        const Scratch* folder = nullptr, cluster::Crew* crew = nullptr);
   Trial(const Integer& n, const ecm::Plan& plan, Processors& where = processors())
       : Trial(std::vector<ecm::Job>{{n}}, plan, where) {}
 
