@@ -4,6 +4,10 @@ if not gtest.found()
 endif
 
 test_paths = [
+  'runtime/cluster/crew_test.cpp',
+  'runtime/cluster/dlog_test.cpp',
+  'runtime/cluster/ecm_test.cpp',
+  'runtime/cluster/local_cluster.cpp',
   'runtime/cryptonight/cryptonight_test.cpp',
   'runtime/dlog/solver_test.cpp',
   'runtime/dlog/walks_test.cpp',
