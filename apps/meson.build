@@ -51,6 +51,10 @@ foreach job : ['cryptonight', 'dlog', 'ecm']
   apps += executable('limbsmith-' + job, job / 'main.cpp', kwargs: app)
 endforeach
 
+executable('limbsmith-scaling', 'scaling/main.cpp',
+  kwargs: app + {'install': false, 'build_by_default': false},
+)
+
 benchmarks = []
 foreach words : widths
   benchmarks += executable('limbsmith-bench-' + words, 'bench/main.cpp',

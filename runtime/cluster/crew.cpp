@@ -58,6 +58,7 @@ std::optional<Reply> Crew::open(Letter letter, Monitor& monitor) {
   const int rank = letter.peer;
   switch (letter.kind) {
     case Letter::Kind::kReply:
+      reply_bytes_ += letter.body.size();
       if (letter.order == orders_[rank]) return Reply{rank, std::move(letter.body)};
       break;
     case Letter::Kind::kNote:

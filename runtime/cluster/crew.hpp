@@ -51,6 +51,13 @@ class Crew {
   void vouch(int rank, const std::function<void()>& check) const;
   [[noreturn]] void blame(int rank, std::string_view cause) const;
 
+  /// What rank 0 has had to bear so far, apart from its own orders.
+  struct Load {
+    std::uint64_t reply_bytes = 0;
+    double cpu_seconds = 0;
+  };
+  Load load() { return {reply_bytes_, post_.cpu_seconds()}; }
+
  private:
   std::optional<Reply> open(Letter letter, Monitor& monitor);
   /// Sends a letter to each rank, and gives those that may answer.
@@ -66,6 +73,7 @@ class Crew {
   double patience_seconds_;
   std::vector<std::uint64_t> orders_;  // each rank's latest
   std::set<int> lost_;
+  std::uint64_t reply_bytes_ = 0;
   std::thread own_helper_;
 };
 

@@ -1,9 +1,13 @@
 #include "cluster/post.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 
 #include "cluster/seats.hpp"
+#include "support/error.hpp"
 #include "support/quantities.hpp"
 #include "support/stopwatch.hpp"
 
@@ -62,6 +66,19 @@ Post::Post(std::unique_ptr<Transport> transport, double patience_seconds)
 void Post::send(Letter letter) {
   Mailbox& own = letter.kind < Letter::Kind::kReply ? for_helper_ : for_crew_;
   (letter.peer == rank_ ? own : outgoing_).put(std::move(letter));
+}
+
+double Post::cpu_seconds() {
+  double seconds = 0;
+  for (const pthread_t thread : {thread_.native_handle(), pthread_self()}) {
+    clockid_t clock = 0;
+    timespec time{};
+    if (pthread_getcpuclockid(thread, &clock) != 0 || clock_gettime(clock, &time) != 0) {
+      throw Error("cannot read a thread's CPU time");
+    }
+    seconds += static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  }
+  return seconds;
 }
 
 void Post::close(bool together) {

@@ -44,6 +44,9 @@ class Post {
   Mailbox& for_crew() { return for_crew_; }
   Mailbox& for_helper() { return for_helper_; }
 
+  /// The CPU time of its thread and of the calling one.
+  double cpu_seconds();
+
   /// Sends what is left. `together` says that all ranks close now, as MPI needs for a clean end.
   void close(bool together);
 
