@@ -110,7 +110,7 @@ void Crew::vouch(int rank, const std::function<void()>& check) const {
 }
 
 void Crew::blame(int rank, std::string_view cause) const {
-  throw WrongResult("{} gave a wrong result: {}", name(rank), cause);
+  throw WrongRank(fmt::format("{} gave a wrong result: {}", name(rank), cause), rank);
 }
 
 std::set<int> Crew::call_all(Letter::Kind kind) {

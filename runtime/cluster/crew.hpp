@@ -19,6 +19,14 @@ struct Reply {
   std::string body;
 };
 
+/// A wrong result, with the rank that gave it.
+class WrongRank : public WrongResult {
+ public:
+  WrongRank(std::string_view message, int rank) : WrongResult("{}", message), rank(rank) {}
+
+  int rank;
+};
+
 /// All ranks of a job, as a driver on rank 0 sees them. Rank 0 takes orders too, in another thread.
 /// It serves one thread.
 class Crew {
@@ -47,7 +55,7 @@ class Crew {
   /// `take`. After a signal it waits only briefly. Ranks that do not answer are named.
   void recall(Monitor& monitor, const std::function<void(const Reply&)>& take);
 
-  /// Runs a check of what a rank has sent, and puts the rank's name on a WrongResult.
+  /// Runs a check of what a rank has sent, and turns a WrongResult into a WrongRank.
   void vouch(int rank, const std::function<void()>& check) const;
   [[noreturn]] void blame(int rank, std::string_view cause) const;
 

@@ -7,7 +7,7 @@ if mpi.found()
     include_directories: '..',
     dependencies: mpi,
     cpp_args: ['-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX'],
-    override_options: ['optimization=1', 'b_lundef=true'],
+    override_options: ['optimization=1'],
     install: true,
   )
 endif

@@ -65,6 +65,10 @@ void Ledger::checkpoint_if_due() {
 }
 
 void Ledger::salvage(const Batch& batch, const Yield& yield) {
+  if (!yield.cut_short) {
+    absorb(batch, yield);
+    return checkpoint();
+  }
   in_step_ = false;
   SaveFile* const save = has_state() ? nullptr : files_.save;
   finally([&] { harvest(batch, yield, plan_.stop_at_find, save, threads_); }, publish_);

@@ -42,8 +42,8 @@ class Ledger {
   /// At most once a second.
   void checkpoint_if_due();
 
-  /// Reports the finds of a batch that a stop has cut short in stage 2. With a state, this comes
-  /// after the last checkpoint, and leaves the residues to the run that ends the batch.
+  /// Reports the finds of a batch that was stopped after stage 1. If stage 2 is cut short, no
+  /// checkpoint follows, and a state leaves the residues to the run that ends the batch.
   void salvage(const Batch& batch, const Yield& yield);
   /// Every job has finished.
   void close();

@@ -125,7 +125,7 @@ Planner::Share Planner::share_at(const Pace& of_a_rank, std::span<Job* const> ki
   const std::size_t together = mixed ? kin.size() : 1;
   const auto batch = static_cast<std::uint64_t>(pace.batch);
   Share share{plan_.bounds, processors_.gpu_required() ? batch : 1};
-  if (plan_.batch) share.curves = *plan_.batch * ranks_;
+  if (plan_.batch) share.curves = std::min(*plan_.batch * ranks_, kMostCurves);
   if (plan_.digits) {
     const Effort effort = best_effort(*plan_.digits, pace, together);
     share = {effort.bounds, effort.curves};

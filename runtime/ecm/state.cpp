@@ -163,7 +163,7 @@ std::vector<RunningBatch> State::running_batches(std::span<Job> jobs) {
     }
     if (batch.empty()) continue;
     if (!fits || all_finished(batch)) {
-      remove_batch(item);
+      database_.transaction([&] { remove_batch(item); });
       continue;
     }
     items_[key_of(batch)] = item;
@@ -217,9 +217,13 @@ void State::put_batch(const RunningBatch& running) {
 }
 
 void State::remove_batch(std::uint64_t item) {
-  database_.run(
-      "DELETE FROM records WHERE (kind = ?1 AND item = ?3) OR (kind = ?2 AND item / ?4 = ?3)",
-      {kBatchRecord, kCellRecord, static_cast<std::int64_t>(item), std::int64_t{kLastingCells}});
+  const auto remove = [&](std::string_view kind, std::int64_t count) {
+    const auto first = static_cast<std::int64_t>(item) * count;
+    database_.run("DELETE FROM records WHERE kind = ? AND item >= ? AND item < ?",
+                  {kind, first, first + count});
+  };
+  remove(kBatchRecord, 1);
+  remove(kCellRecord, kLastingCells);
 }
 
 std::optional<std::uint64_t> State::save_size() {

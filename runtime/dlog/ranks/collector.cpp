@@ -18,7 +18,13 @@ class Collector {
       : settings_(settings),
         crew_(*settings.crew),
         monitor_(monitor),
-        search_(question, design, settings.memory, settings.state) {}
+        search_(question, design, settings.memory, settings.state) {
+    if (const std::size_t walks = search_.plan().design().walks; 2 * walks <= design.walks) {
+      monitor.note(
+          fmt::format("the stored search keeps its {} walks, though the ranks could run {}", walks,
+                      design.walks));
+    }
+  }
 
   void start(std::span<const std::size_t> capacities, Placement where, Random& random) {
     const WalkDesign& design = search_.plan().design();
@@ -51,21 +57,15 @@ class Collector {
     }
   }
 
-  /// The outcome counts the steps that the ranks take until they have heard of it.
   Outcome run() {
     try {
-      for (SaveTimer timer; std::ranges::any_of(shares_, &Share::walking);) {
-        if (const auto reply = crew_.receive(monitor_)) take(*reply);
-        if (!timer.due()) continue;
-        save();
-        timer.restart();
-      }
+      distrusting([&] { collect(); });
     } catch (const Error&) {
-      crew_.recall(monitor_, [&](const cluster::Reply& reply) { take(reply); });
-      save();
+      crew_.recall(monitor_,
+                   [&](const cluster::Reply& reply) { distrusting([&] { take(reply); }); });
+      distrusting([&] { save(); });
       throw;
     }
-    save();
     return search_.outcome().value();
   }
 
@@ -78,17 +78,31 @@ class Collector {
     bool trusted = true;
   };
 
+  void collect() {
+    for (SaveTimer timer; !search_.outcome();) {
+      if (const auto reply = crew_.receive(monitor_)) take(*reply);
+      if (!timer.due()) continue;
+      save();
+      timer.restart();
+    }
+    // The outcome counts the steps that ranks take until they hear of it, but waits for no slow
+    // one.
+    constexpr double kSecondsForLastSightings = 0.5;
+    for (const Stopwatch waited; std::ranges::any_of(shares_, &Share::walking) &&
+                                 waited.seconds() < kSecondsForLastSightings;) {
+      if (const auto reply = crew_.receive(monitor_)) take(*reply);
+    }
+    for (int rank = 0; rank < std::ssize(shares_); ++rank) {
+      if (shares_[rank].walking) crew_.cancel(rank);
+    }
+    save();
+  }
+
   void take(const cluster::Reply& reply) {
-    if (reply.rank >= std::ssize(shares_) || !shares_[reply.rank].trusted) return;
-    distrusting([&] {
-      Sighting sighting;
-      try {
-        sighting = cluster::unpack<Sighting>(reply.body);
-      } catch (const WrongResult& failure) {
-        throw WrongPoint(failure.what(), reply.rank);
-      }
-      read(reply.rank, std::move(sighting));
-    });
+    if (!shares_.at(reply.rank).trusted) return;
+    Sighting sighting;
+    crew_.vouch(reply.rank, [&] { sighting = cluster::unpack<Sighting>(reply.body); });
+    read(reply.rank, std::move(sighting));
   }
 
   void read(int rank, Sighting sighting) {
@@ -96,7 +110,7 @@ class Collector {
     const bool was_over = search_.outcome().has_value();
     if (!(sighting.steps >= 0) || (sighting.is_last && !was_over) ||
         (!sighting.walks.empty() && sighting.walks.size() != share.walks)) {
-      throw WrongPoint("its reply does not fit the search", rank);
+      crew_.blame(rank, "its reply does not fit the search");
     }
     share.steps += sighting.steps;
     share.walking = !sighting.is_last;
@@ -134,17 +148,23 @@ class Collector {
     std::vector<Path> walks;
     for (const Share& share : shares_)
       walks.insert(walks.end(), share.paths.begin(), share.paths.end());
-    distrusting([&] { search_.save(std::move(walks)); });
+    search_.save(std::move(walks));
   }
 
-  /// A rank with one wrong point may have more, so all of its points go.
+  /// A rank with one wrong result may have given more, so all of its points go.
   void distrusting(const std::function<void()>& work) {
+    const auto distrust = [&](int rank) {
+      if (rank < std::ssize(shares_)) shares_[rank].trusted = false;
+      search_.forget(rank);
+    };
     try {
       work();
+    } catch (const cluster::WrongRank& wrong) {
+      distrust(wrong.rank);
+      throw;
     } catch (const WrongPoint& wrong) {
       if (wrong.sender == kNoSender) throw;
-      shares_[wrong.sender].trusted = false;
-      search_.forget(wrong.sender);
+      distrust(wrong.sender);
       crew_.blame(wrong.sender, wrong.what());
     }
   }

@@ -78,9 +78,12 @@ TEST(DlogRanks, ThreeRanksNeedAboutTheStepsOfOne) {
   std::map<int, std::deque<double>> unanswered;
   double steps = 0;
   Taps taps = replies_to(dlog::Errand::Kind::kWalk, [&](int rank, std::string& body) {
-    const auto sighting = unpack<Sighting>(body);
-    sighting.is_last ? unanswered[rank].clear() : unanswered[rank].push_back(sighting.steps);
+    unanswered[rank].push_back(unpack<Sighting>(body).steps);
   });
+  taps.order = [&, inner = taps.order](int rank, std::string& body) {
+    unanswered[rank].clear();
+    inner(rank, body);
+  };
   taps.remark = [&](int rank, std::string& body) {
     if (unpack<dlog::Receipt>(body).search_is_over) return;
     steps += unanswered[rank].front();
@@ -90,6 +93,16 @@ TEST(DlogRanks, ThreeRanksNeedAboutTheStepsOfOne) {
   std::uint64_t seed = 0;
   for (const Question& question : questions) answer_on(ranks, {question}, nullptr, ++seed);
   EXPECT_NEAR(steps / dlog::total_steps(questions), 1, 0.3);
+}
+
+TEST(DlogRanks, ARankThatStallsDoesNotHoldTheAnswerBack) {
+  const std::vector<Question> questions = logarithms(1, 32);
+  bool answered = false;
+  LocalCluster ranks(2, replies_to(dlog::Errand::Kind::kWalk, [&](int rank, std::string&) {
+                       if (rank == 1) ranks.hold_until([&] { return answered; });
+                     }));
+  EXPECT_TRUE(answer_on(ranks, questions)[0].value);
+  ranks.tapped([&] { answered = true; });
 }
 
 TEST(EitherBackendDlogRanks, AHerdFindsAnAnswerOrGivesUp) {
