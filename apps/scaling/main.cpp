@@ -12,6 +12,7 @@
 #include "ecm/ranks/errand.hpp"
 #include "ecm/runner.hpp"
 #include "input/bound.hpp"
+#include "support/finally.hpp"
 
 namespace limbsmith::app {
 namespace {
@@ -20,9 +21,9 @@ constexpr char kClockService = 't';
 
 struct ScalingOptions {
   CommonOptions common;
-  std::uint64_t curves = 1000;
-  long order_bits = 46;
-  std::uint64_t searches = 20;
+  std::uint64_t curves = 500;
+  long order_bits = 52;
+  std::uint64_t searches = 8;
 };
 
 ScalingOptions parse_scaling_options(const Arguments& arguments) {
@@ -70,6 +71,7 @@ class ScalingApp {
     compare_curves();
     compare_searches();
     load_with_points();
+    load_with_checkpoints();
     load_with_batches(4096);
     load_with_batches(33792);
   }
@@ -176,6 +178,23 @@ class ScalingApp {
       });
     }
     print_load("a point", tally);
+  }
+
+  /// The state file is in the current folder, so that a job's own disk can be timed.
+  void load_with_checkpoints() {
+    constexpr int kSaves = 4;
+    const std::filesystem::path path = fmt::format("scaling-{:x}.state", random_());
+    const dlog::SearchRecord record{{}, 0, 0, std::vector<dlog::Path>(1 << 20)};
+    const Stopwatch stopwatch;
+    finally(
+        [&] {
+          dlog::State state(path, "a benchmark");
+          for (int i = 0; i < kSaves; ++i) state.save_search("walks", record, {}, 0);
+        },
+        [&] { std::filesystem::remove(path); });
+    const auto bytes = static_cast<double>(kSaves * std::span(record.walks).size_bytes());
+    console_.print(
+        fmt::format("checkpoints: {:.0f} MB a second\n", 1e-6 * bytes / stopwatch.seconds()));
   }
 
   void load_with_batches(std::uint64_t curves) {

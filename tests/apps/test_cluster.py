@@ -108,7 +108,7 @@ def test_a_number_is_factored_once(mpirun, ecm, device):
 
 
 def test_a_logarithm_is_printed_once(mpirun, dlog, device):
-    ranks, x, bits = (2, 3**48, 78) if device == "gpu" else (3, 3**28, 46)
+    ranks, x, bits = (2, 3**50, 80) if device == "gpu" else (3, 3**28, 46)
     result = mpirun(ranks, dlog, *hop(x, bits), "--device", device, OMPI_MCA_btl="self,vader")
     assert (result.returncode, result.stdout) == (0, f"{x}\n"), result.stderr
     if device == "gpu":

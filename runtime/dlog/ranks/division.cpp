@@ -37,13 +37,22 @@ class Division {
     std::iota(all.begin(), all.end(), 0);
     const double few_seconds = seconds_of(all) / crew_.size() / kQuestionsToARank;
     Indices small;
-    Indices large;
+    std::map<std::size_t, int> large;  // with their ranks
     Indices own;
     for (const std::size_t index : all) {
       const double seconds = seconds_of({index});
       const bool fits_a_parcel = seconds <= kMostSecondsToAParcel;
-      const bool together = !(fits_a_parcel && seconds <= few_seconds) && joint_design(index);
-      (together ? large : fits_a_parcel ? small : own).push_back(index);
+      const int ranks = fits_a_parcel && seconds <= few_seconds ? 1 : ranks_for(index);
+      if (ranks < crew_.size() && seconds / ranks > kMostSecondsToAParcel) {
+        monitor_.note(
+            fmt::format("with this --memory, a search of this size has work for {} of the {} ranks",
+                        ranks, crew_.size()));
+      }
+      if (ranks > 1) {
+        large[index] = ranks;
+      } else {
+        (fits_a_parcel ? small : own).push_back(index);
+      }
     }
     if (small.size() > 1 && seconds_of(small) > settings_.least_seconds_to_a_rank) {
       share_out(small);
@@ -53,10 +62,11 @@ class Division {
     const std::vector<Outcome> found =
         answer_here(select(own), settings_, where_, processors_, random_);
     for (std::size_t i = 0; i < own.size(); ++i) outcomes_[own[i]] = found[i];
-    for (const std::size_t index : large) {
+    for (const auto& [index, ranks] : large) {
+      const WalkDesign design = settled(design_for(index, ranks), settings_, random_);
       outcomes_[index] =
-          search_together(questions_[index], settled(*joint_design(index), settings_, random_),
-                          capacities_for(index), settings_, where_, monitor_, random_);
+          search_together(questions_[index], design, std::span(capacities_).first(ranks), settings_,
+                          where_, monitor_, random_);
     }
     return outcomes_;
   }
@@ -79,28 +89,26 @@ class Division {
     return chosen;
   }
 
-  /// Nothing if one rank would be about as fast.
-  std::optional<WalkDesign> joint_design(std::size_t index) {
-    const std::span<const std::size_t> capacities = capacities_for(index);
-    if (capacities.empty()) return std::nullopt;
-    const Question& question = questions_[index];
-    const WalkDesign joint =
-        costs_.on_ranks(static_cast<int>(capacities.size()))
-            .design(question, std::reduce(capacities.begin(), capacities.end()), settings_.memory);
+  /// The most ranks that the question keeps busy together.
+  int ranks_for(std::size_t index) {
+    auto ranks = static_cast<int>(
+        std::min<double>(crew_.size(), seconds_of({index}) / settings_.least_seconds_to_a_rank));
+    if (ranks < 2) return 1;
+    if (capacities_.empty()) ask_for_capacities();
     // A group of walks keeps a CPU busy, but a card needs many.
-    const std::size_t alone = where_.device == nullptr
-                                  ? kWalksToAGroup
-                                  : costs_.design(question, capacities[0], settings_.memory).walks;
-    return 2 * joint.walks >= 3 * alone ? std::optional(joint) : std::nullopt;
+    const auto enough = [&] {
+      return where_.device == nullptr ? ranks * kWalksToAGroup : 2 * capacity_of(ranks) / 3;
+    };
+    while (ranks > 1 && !settings_.walks && design_for(index, ranks).walks < enough()) --ranks;
+    return ranks;
   }
 
-  /// The walks that fill each of the ranks that the question has work for, if those are several.
-  std::span<const std::size_t> capacities_for(std::size_t index) {
-    const double ranks =
-        std::min<double>(crew_.size(), seconds_of({index}) / settings_.least_seconds_to_a_rank);
-    if (ranks < 2) return {};
-    if (capacities_.empty()) ask_for_capacities();
-    return std::span(capacities_).first(static_cast<std::size_t>(ranks));
+  std::size_t capacity_of(int ranks) const {
+    return std::reduce(capacities_.begin(), capacities_.begin() + ranks);
+  }
+
+  WalkDesign design_for(std::size_t index, int ranks) const {
+    return costs_.on_ranks(ranks).design(questions_[index], capacity_of(ranks), settings_.memory);
   }
 
   void ask_for_capacities() {

@@ -61,12 +61,12 @@ WalkDesign WalkCosts::design(const Question& question, std::size_t capacity,
                              std::size_t table_bytes) const {
   constexpr double kPointsToAWalk = 32;  // so the steps after the collision are 3% of all
   constexpr double kFewestPoints = 2048;
-  constexpr double kHostPointsASecond = 4e6;
+  const double host_points_a_second = ranks_ > 1 ? 1e6 : 4e6;  // messages cost more than the table
   constexpr double kLeastRarity = 8;
   constexpr double kMostRarity = 1 << 24;  // the tags' error must stay small beside the threshold
 
   const double steps = question.expected_steps();
-  const double host_limit = 1 / (kHostPointsASecond * step_seconds(depth(steps)));
+  const double host_limit = 1 / (host_points_a_second * step_seconds(depth(steps)));
   const double rarity =
       std::clamp(std::max(steps / (kPointsToAWalk * static_cast<double>(capacity)),
                           std::min(steps / kFewestPoints, host_limit)),

@@ -2,6 +2,7 @@
 #include "cluster/packing.hpp"
 #include "dlog/random_groups.hpp"
 #include "dlog/ranks/errand.hpp"
+#include "dlog/walks/backend.hpp"
 #include "dlog/walks/scheduler.hpp"
 #include "dlog/walks/search.hpp"
 #include "ecm/trial.hpp"
@@ -40,7 +41,8 @@ std::vector<Outcome> answer_on(LocalCluster& ranks, const std::vector<Question>&
                       {.state = state,
                        .crew = ranks.crew(),
                        .shortest_launch_seconds = 0,
-                       .least_seconds_to_a_rank = 0},
+                       .least_seconds_to_a_rank = 0,
+                       .walks = 2 * dlog::kWalksToAGroup * ranks.crew()->size()},
                       ranks.processors(), random);
 }
 
@@ -93,6 +95,26 @@ TEST(DlogRanks, ThreeRanksNeedAboutTheStepsOfOne) {
   std::uint64_t seed = 0;
   for (const Question& question : questions) answer_on(ranks, {question}, nullptr, ++seed);
   EXPECT_NEAR(steps / dlog::total_steps(questions), 1, 0.3);
+}
+
+TEST(DlogRanks, ASearchTakesOnlyTheRanksThatItsTableHasWorkFor) {
+  const auto ranks_with = [](std::size_t memory) {
+    std::set<int> walking;
+    {
+      LocalCluster ranks(4, {.order = [&](int rank, std::string& body) {
+                           if (unpack<dlog::Errand>(body).kind == dlog::Errand::Kind::kWalk)
+                             walking.insert(rank);
+                         }});
+      Random random(1);
+      dlog::answer(logarithms(1, 32),
+                   {.memory = memory, .crew = ranks.crew(), .least_seconds_to_a_rank = 0},
+                   ranks.processors(), random);
+    }
+    return walking.size();
+  };
+  EXPECT_EQ(ranks_with(1 << 20), 4);
+  EXPECT_EQ(ranks_with(1 << 16), 2);
+  EXPECT_EQ(ranks_with(1 << 15), 0);  // rank 0 needs no order to work alone
 }
 
 TEST(DlogRanks, ARankThatStallsDoesNotHoldTheAnswerBack) {
