@@ -13,17 +13,18 @@ namespace limbsmith::app {
 /// This process's part in a job: all of it, unless mpirun or srun has started several ranks.
 class Ranks {
  public:
-  /// What an app adds to `run`.
-  struct Program {
-    std::string name;
-    std::map<char, cluster::Service> services;
-    /// Each rank reads its own command line for these, once rank 0 has accepted its own.
-    std::function<CommonOptions(const Arguments&)> parse;
-    /// Runs on rank 0 alone, which has the input, the output and the files.
-    std::function<int(const Arguments&, Console&, Ranks&)> body;
-  };
+  using Services = std::map<char, cluster::Service>;
 
-  static int run(const Program& program, int argc, char** argv);
+  /// As app::run. Only rank 0 runs the App, and so has the input, the output and the files. Each
+  /// rank does the `services`, and reads its own command line with `parse` to find its processors.
+  template <class App, auto parse>
+  static int run(const std::string& name, const Services& services, int argc, char** argv) {
+    return run({name, services, [](const Arguments& arguments) { return parse(arguments).common; },
+                [](const Arguments& arguments, Console& console, Ranks& ranks) {
+                  return App(arguments, console, ranks).run();
+                }},
+               argc, argv);
+  }
 
   /// Null for a single process.
   cluster::Crew* crew() { return crew_.get(); }
@@ -32,8 +33,16 @@ class Ranks {
   Processors start(const CommonOptions& options, Monitor& monitor);
 
  private:
+  struct Program {
+    std::string name;
+    Services services;
+    std::function<CommonOptions(const Arguments&)> parse;
+    std::function<int(const Arguments&, Console&, Ranks&)> body;
+  };
+
   Ranks() = default;
 
+  static int run(const Program& program, int argc, char** argv);
   int take_part(const Program& program, const Arguments& arguments, Console& console);
   /// With this rank's card and its share of the cores, unless the options name others.
   Processors processors_for(const CommonOptions& options, Monitor& monitor) const;

@@ -38,11 +38,16 @@ class DlogApp {
     if (options_.force) settings_.force();
   }
 
-  void run() {
-    if (options_.jsonl) return solve_rows(*options_.jsonl);
-    if (options_.make_group.empty()) return solve_one();
-    console_.print(dlog::write_group(dlog::random_smooth_group(
-        options_.make_group[0], options_.make_group[1], random_, console_)));
+  int run() {
+    if (options_.jsonl) {
+      solve_rows(*options_.jsonl);
+    } else if (options_.make_group.empty()) {
+      solve_one();
+    } else {
+      console_.print(dlog::write_group(dlog::random_smooth_group(
+          options_.make_group[0], options_.make_group[1], random_, console_)));
+    }
+    return 0;
   }
 
  private:
@@ -96,14 +101,7 @@ class DlogApp {
 
 int main(int argc, char** argv) {
   using namespace limbsmith;
-  using namespace limbsmith::app;
-  return Ranks::run(
-      {"limbsmith-dlog",
-       {{dlog::kService, dlog::make_service()}, {ecm::kService, ecm::make_service()}},
-       [](const Arguments& arguments) { return parse_dlog_options(arguments).common; },
-       [](const Arguments& arguments, Console& console, Ranks& ranks) {
-         DlogApp(arguments, console, ranks).run();
-         return 0;
-       }},
-      argc, argv);
+  return app::Ranks::run<app::DlogApp, app::parse_dlog_options>(
+      "limbsmith-dlog",
+      {{dlog::kService, dlog::make_service()}, {ecm::kService, ecm::make_service()}}, argc, argv);
 }

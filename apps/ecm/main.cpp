@@ -124,12 +124,7 @@ class EcmApp {
 }  // namespace limbsmith::app
 
 int main(int argc, char** argv) {
-  using namespace limbsmith::app;
-  return Ranks::run({"limbsmith-ecm",
-                     {{limbsmith::ecm::kService, limbsmith::ecm::make_service()}},
-                     [](const Arguments& arguments) { return parse_ecm_options(arguments).common; },
-                     [](const Arguments& arguments, Console& console, Ranks& ranks) {
-                       return EcmApp(arguments, console, ranks).run();
-                     }},
-                    argc, argv);
+  using namespace limbsmith;
+  return app::Ranks::run<app::EcmApp, app::parse_ecm_options>(
+      "limbsmith-ecm", {{ecm::kService, ecm::make_service()}}, argc, argv);
 }

@@ -67,13 +67,14 @@ class ScalingApp {
     if (crew_ == nullptr) throw Error("it needs several ranks; see --help");
   }
 
-  void run() {
+  int run() {
     compare_curves();
     compare_searches();
     load_with_points();
     load_with_checkpoints();
     load_with_batches(4096);
     load_with_batches(33792);
+    return 0;
   }
 
  private:
@@ -227,16 +228,10 @@ class ScalingApp {
 
 int main(int argc, char** argv) {
   using namespace limbsmith;
-  using namespace limbsmith::app;
-  return Ranks::run(
-      {"limbsmith-scaling",
-       {{dlog::kService, dlog::make_service()},
-        {ecm::kService, ecm::make_service()},
-        {kClockService, tell_time}},
-       [](const Arguments& arguments) { return parse_scaling_options(arguments).common; },
-       [](const Arguments& arguments, Console& console, Ranks& ranks) {
-         ScalingApp(arguments, console, ranks).run();
-         return 0;
-       }},
+  return app::Ranks::run<app::ScalingApp, app::parse_scaling_options>(
+      "limbsmith-scaling",
+      {{dlog::kService, dlog::make_service()},
+       {ecm::kService, ecm::make_service()},
+       {app::kClockService, app::tell_time}},
       argc, argv);
 }
