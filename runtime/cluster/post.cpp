@@ -54,6 +54,7 @@ Post::Post(std::unique_ptr<Transport> transport, double patience_seconds)
     if ((peer == 0) != (rank_ == 0)) peers_[peer] = {};
   }
   thread_ = std::thread([this] {
+    pthread_setname_np(pthread_self(), "limbsmith-post");
     try {
       run();
     } catch (const std::exception& failure) {

@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -73,7 +73,16 @@ def ranks_of(job):
         for pid in listing.read_text().split():
             environment = Path(f"/proc/{pid}/environ").read_bytes()
             found[int(re.search(rb"\0OMPI_COMM_WORLD_RANK=(\d+)", environment)[1])] = int(pid)
+    # Rank 0 may be the first to leave MPI's introductions, for which the others need each other.
+    wait_until(job, lambda: all(map(has_post, found.values())))
     return found
+
+
+def has_post(pid):
+    with suppress(OSError):  # a thread has just ended
+        names = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/comm")]
+        return "limbsmith-post\n" in names
+    return False
 
 
 def wait_until(job, condition):

@@ -85,8 +85,7 @@ class Collector {
       save();
       timer.restart();
     }
-    // The outcome counts the steps that ranks take until they hear of it, but waits for no slow
-    // one.
+    // The steps that ranks take until they hear of the outcome count too, if they come soon.
     constexpr double kSecondsForLastSightings = 0.5;
     for (const Stopwatch waited; std::ranges::any_of(shares_, &Share::walking) &&
                                  waited.seconds() < kSecondsForLastSightings;) {

@@ -1,6 +1,7 @@
 #include "ecm/ranks/checks.hpp"
 
 #include <chrono>
+#include <thread>
 
 #include "ecm/ranks/errand.hpp"
 
@@ -124,7 +125,7 @@ Yield Audit::recompute(Desk& desk) {
     if (abandoned_) throw Interrupted();
   };
   std::unique_lock lock(desk.mutex, std::defer_lock);
-  while (!lock.try_lock_for(std::chrono::milliseconds(10))) go_on(0);
+  for (; !lock.try_lock(); go_on(0)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   const Batch batch = batch_of({&job_, 1});
   const auto backend = make_cpu_backend(1);
   const Stage2Limits limits;

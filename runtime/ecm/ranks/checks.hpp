@@ -23,7 +23,7 @@ class Audit {
  public:
   /// Audits take turns at it.
   struct Desk {
-    std::timed_mutex mutex;
+    std::mutex mutex;
     ScalarPieces pieces;
   };
 
