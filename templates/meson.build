@@ -44,6 +44,7 @@ if has_cuda
   # Each kernel's template, under the workload that the generator plans its fields for.
   field_kernels = {
     'mul': {'routines': 'field/routines.cu'},
+    'conversions': {'conversions': 'field/conversions.cu'},
     'ecm': {'ecm': 'field/ecm.cu'},
     'ecm_many': {'ecm_many': 'ecm/many.cu'},
     'rho': {'rho': 'field/rho.cu'},

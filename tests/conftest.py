@@ -1,5 +1,6 @@
 """What the tests share: the build under test, nvcc, and the GPU if there is one."""
 
+import gc
 import json
 import os
 import shutil
@@ -12,6 +13,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("LIMBSMITH_BUILD", ROOT / "build"))
 MESON_SKIP = 77
+
+gc.set_threshold(100_000)  # as the generator's command does
 
 
 class Program:

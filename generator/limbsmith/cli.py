@@ -1,6 +1,7 @@
 """The `limbsmith` command."""
 
 import argparse
+import gc
 import json
 import signal
 import sys
@@ -207,6 +208,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(100_000)  # instructions are many small objects, and form no cycles
     arguments = _parser().parse_args(argv)
     try:
         arguments.run(arguments)

@@ -4,7 +4,7 @@ Meson cannot know the architectures when it configures. So each image has a rang
 empty for all others.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,8 +21,8 @@ _BARE = "mul"
 """The workload of the bare routines, which a build has for each field that it uses or compares."""
 _WORKLOADS = {"ecm": "ecm_2048", "rho": None}
 """Each other measured workload, with its measurement on a small batch if it is run on those."""
-_MEASURED_AS = {"ecm_many": "ecm", "batch": _BARE, "batch_many": _BARE, "fixed": _BARE}
-"""The rest. Those named "many" have a modulus for each number."""
+_CONVERSIONS = "conversions"
+"""Only tests run these, and they compile as slowly as the products."""
 _WIDEST_OWN_MODULUS = 32
 """Beyond this, a thread has no registers left for a modulus."""
 _WIDEST_OWN_SLICE = 16
@@ -62,7 +62,8 @@ class Image(NamedTuple):
 
     def _initializer(self, width: int) -> str:
         """The FieldShape and the Purpose of the runtime's gpu/image.hpp."""
-        workload = _MEASURED_AS.get(self.workload, self.workload)
+        workload = self.workload.removesuffix("_many")  # as fast as with a shared modulus
+        workload = workload if workload in _WORKLOADS else _BARE
         field, small = self.field, _WORKLOADS.get(workload)
         shape = (field.words, f'"{field.strategy}"', field.lanes, f'"{field.modulus_source}"')
         memory = (field.shared_memory.table_bytes, field.shared_memory.thread_bytes)
@@ -119,6 +120,16 @@ def _fixed_fields(words: int) -> list[tuple[str, Field]]:
     return [("fixed", field) for field in fields if field.words == words]
 
 
+def _conversions(images: Iterable[Image], *, everywhere: bool) -> list[Image]:
+    """For the first field of each strategy and number of lanes in each range of architectures."""
+    chosen: dict[object, Image] = {}
+    for image in images:
+        if image.workload == _BARE:
+            kind = (image.field.name, max(image.newest_architectures.values()))
+            chosen.setdefault(image.field if everywhere else kind, image)
+    return [image._replace(workload=_CONVERSIONS) for image in chosen.values()]
+
+
 def plan(widths: Sequence[int], strategy: str) -> list[Image]:
     if strategy != EVERY_STRATEGY and not any(choice.candidates(w, strategy) for w in widths):
         raise choice.unserved(strategy, ", ".join(map(str, widths)))
@@ -129,4 +140,4 @@ def plan(widths: Sequence[int], strategy: str) -> list[Image]:
             in_every_era = _own_modulus_fields(words) + _fixed_fields(words)
             for key in _fields(words, oldest, strategy) + in_every_era:
                 images.setdefault(key, Image(*key, {})).newest_architectures[words] = following - 1
-    return list(images.values())
+    return [*images.values(), *_conversions(images.values(), everywhere=strategy == EVERY_STRATEGY)]

@@ -89,7 +89,9 @@ def test_only_what_changed_is_compiled(tree, nvcc):
     assert tree.compiled_images() == set()
 
     tree.configure("-Dwords=1,2")
-    assert tree.compiled_images() == {name[:-1] + "2" for name in first if name.endswith("_1")}
+    assert tree.compiled_images() == {
+        f"{name[:-1]}2" for name in first - {"conversions_1"} if name.endswith("_1")
+    }
 
     tree.edit("templates/field/ecm.cu.j2", "// Both stages", "// The two stages")
     assert tree.compiled_images() == {"ecm_1", "ecm_2"}
@@ -119,7 +121,7 @@ def test_every_architecture_compiles_and_others_are_refused(tree, nvcc):
 
 
 def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):
-    tree.edit("templates/field/routines.cu.j2", "(kBlockThreads, 1)", "(kBlockThreads, 8)")
+    tree.edit("templates/field/chains.cuh.j2", "(kBlockThreads, 1)", "(kBlockThreads, 8)")
     tree.setup("-Dwords=12", "-Dcuda_arch=90")
     log = tree.ninja("templates/routines_12.fatbin", fails=True)
     assert re.search(r"spilled to local memory in function '?mont_mul", log)

@@ -73,7 +73,7 @@ def test_widths_that_round_to_one_field_share_its_images():
     plan = images.plan([97, 100], "split:8")
     assert [(image.field.words, *image.newest_architectures) for image in plan] == [
         (104, 97, 100)
-    ] * 5
+    ] * 6
 
 
 def test_a_new_table_has_each_field_at_its_own_width():

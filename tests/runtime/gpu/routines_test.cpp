@@ -1,4 +1,4 @@
-// Every generated routine of every built field, on the GPU, against GMP.
+// The generated routines of the built fields, on the GPU, against GMP.
 
 #include "bench/field_operations.hpp"
 #include "edge_values.hpp"
@@ -35,6 +35,7 @@ void check_routines(Placement where, gpu::Form form, const Integer& n, Random& r
   }
   ASSERT_NE(as.size() % gpu::kWarpThreads, 0);
   for (const auto& [routine, meaning] : meanings) {
+    if (routine.ends_with("_mont") != (image.name == "conversions")) continue;
     bench::RoutineRunner runner(where, routine, form, n);
     const gpu::Field& field = runner.field();
     const auto results = runner.run(field.pack(as), field.pack(bs), w, 1).xs;
@@ -51,7 +52,9 @@ void check_routines(Placement where, gpu::Form form, const Integer& n, Random& r
 
 TEST(GpuRoutines, AgreeWithGmpOnEdgeOperands) {
   Random random(1);
-  for (const Placement& where : every_field("routines")) {
+  auto fields = every_field("routines");
+  std::ranges::copy(every_field("conversions"), std::back_inserter(fields));
+  for (const Placement& where : fields) {
     const long bits = long{kWordBits} * where.image->field.words;
     for (const Integer& n : edge_moduli(bits, random)) {
       check_routines(where, gpu::Form::kReduced, n, random);
