@@ -16,6 +16,7 @@ from limbsmith.field import MAX_WORDS, Field, parse_widths, parse_words
 from limbsmith.inspection.inspector import inspect_fields
 from limbsmith.inspection.report import as_json, as_text
 from limbsmith.inspection.toolkit import Toolkit
+from limbsmith.names import checked_name
 from limbsmith.places import PACKAGE, package_sources
 from limbsmith.proof import command as proof
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
@@ -35,8 +36,6 @@ _EXAMPLES = """examples:
 def _fixes_modulus(arguments: argparse.Namespace) -> bool:
     if arguments.modulus is None and arguments.words is None:
         raise Error("give --words N or --modulus EXPRESSION")
-    if arguments.modulus is None and arguments.name is not None:
-        raise Error("--name is for the type of a --modulus")
     return arguments.modulus is not None
 
 
@@ -68,7 +67,10 @@ def _field_to_emit(arguments: argparse.Namespace) -> Field:
 def _emit(arguments: argparse.Namespace) -> None:
     field = _field_to_emit(arguments)
     renderer = Renderer(Blocks(parse_rounds(arguments.aes_rounds)))
-    output.write(renderer.render(ARITHMETIC_TEMPLATES[arguments.format], field), arguments.output)
+    names_strategy = arguments.name is not None and arguments.modulus is None
+    alias = checked_name(arguments.name) if names_strategy else None
+    text = renderer.render(ARITHMETIC_TEMPLATES[arguments.format], field, alias)
+    output.write(text, arguments.output)
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
@@ -150,7 +152,10 @@ def _parser() -> argparse.ArgumentParser:
         metavar="EXPRESSION",
         help="fix the modulus; the width then defaults to its own",
     )
-    modulus.add_argument("--name", help=f"the fixed modulus's type; default: {fixed.DEFAULT_NAME}")
+    modulus.add_argument(
+        "--name",
+        help=f"of the strategy's type, or of the fixed modulus's ({fixed.DEFAULT_NAME})",
+    )
 
     emit = commands.add_parser(
         "emit", parents=[strategy, modulus], help="write a self-contained header, or PTX"

@@ -1,19 +1,17 @@
 """The field of a modulus that is fixed at generation."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 from limbsmith.arithmetic import operations, products, sparse
 from limbsmith.arithmetic.additive import subtract_if_possible
 from limbsmith.arithmetic.ring import WORD_BITS, FixedModulus, Form, Ring, words_of
 from limbsmith.errors import Error
-from limbsmith.places import TEMPLATES
+from limbsmith.names import checked_name
 from limbsmith.ptx.code import Code
 from limbsmith.ptx.routine import Routine
-from limbsmith.strategies import STRATEGIES, cios
+from limbsmith.strategies import cios
 
 DEFAULT_NAME = "FixedModulus"
 
@@ -54,10 +52,8 @@ class Fixed(cios.Cios):
 
     @property
     def guard(self) -> str:
-        """Two moduli of one name must clash, not hide each other."""
-        return (
-            f"{self.stem}_{hashlib.sha256(f'{self.type_name}{self.n:x}'.encode()).hexdigest()[:8]}"
-        )
+        """Differs between two moduli of one name."""
+        return hashlib.sha256(f"{self.stem} {self.n:x}".encode()).hexdigest()[:16]
 
     def ring(self, form: Form) -> Ring:
         return replace(super().ring(form), fixed=FixedModulus(self.type_name, self.n))
@@ -68,28 +64,11 @@ class Fixed(cios.Cios):
         return [min(rivals, key=lambda r: r.cost.clocks) for rivals in zip(*ways, strict=True)]
 
 
-@cache
-def _headers_types() -> set[str]:
-    parts = (
-        path
-        for folder in ("library", "arithmetic", "aes")
-        for path in (TEMPLATES / folder).iterdir()
-    )
-    declared = r"^(?:struct|class|enum class|using) (?:alignas\(.*\) )?([A-Z]\w*)"
-    names = {name for path in parts for name in re.findall(declared, path.read_text(), re.M)}
-    return names | {strategy.capitalize() for strategy in STRATEGIES}
-
-
 def fixed_field(n: int, words: int | None = None, name: str = DEFAULT_NAME) -> Fixed:
     """At the narrowest width that holds n, unless one is given."""
     if n < 3 or n % 2 == 0:
         raise Error(
             f"a modulus must be odd and at least 3, but this is {'even' if n > 2 else 'less'}"
-        )
-    if not re.fullmatch(r"[A-Z][A-Za-z0-9_]{0,39}", name) or name in _headers_types():
-        raise Error(
-            f"{name!r} cannot name a modulus: take a capital, then up to 39 letters, digits "
-            "and underscores, and no name of the header's"
         )
     words = words or words_of(n)
     if words < words_of(n):
@@ -101,4 +80,4 @@ def fixed_field(n: int, words: int | None = None, name: str = DEFAULT_NAME) -> F
             f"a fixed modulus has at most {cios.MOST_WORDS} words, not {words}; "
             "pass a wider one to the kernel as a Modulus"
         )
-    return Fixed(words, n=n, type_name=name)
+    return Fixed(words, n=n, type_name=checked_name(name))

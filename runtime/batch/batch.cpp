@@ -5,37 +5,41 @@
 namespace limbsmith {
 
 struct Batch::State final : Monitor {
-  explicit State(const BatchOptions& options)
-      : on_note(options.on_note),
-        processors(DeviceChoice::parse(options.device),
-                   options.threads > 0 ? options.threads : available_cores(), *this) {}
+  State(std::string_view device, int threads, std::function<void(std::string_view)> on_note)
+      : on_note(std::move(on_note)),
+        processors(DeviceChoice::parse(device), threads > 0 ? threads : available_cores(), *this) {}
 
   void note(std::string_view message) override {
     if (on_note) on_note(message);
   }
 
+  std::vector<mpz_class> run(const batch::Job& job) {
+    return batch::run(job, processors.threads(), std::ref(placer)).results;
+  }
+
   std::function<void(std::string_view)> on_note;
   Processors processors;
+  batch::Placer placer{processors};
 };
 
-Batch::Batch(const BatchOptions& options) : state_(std::make_unique<State>(options)) {}
+Batch::Batch(std::string_view device, int threads, std::function<void(std::string_view)> on_note)
+    : state_(std::make_unique<State>(device, threads, std::move(on_note))) {}
 Batch::Batch(Batch&& other) noexcept = default;
 Batch& Batch::operator=(Batch&& other) noexcept = default;
 Batch::~Batch() = default;
 
 std::vector<mpz_class> Batch::power(const Operands& bases, const Operands& exponents,
                                     const Operands& moduli) {
-  return batch::run({batch::Operation::kPower, bases, exponents, moduli}, state_->processors)
-      .results;
+  return state_->run({batch::Operation::kPower, bases, exponents, moduli});
 }
 
 std::vector<mpz_class> Batch::multiply(const Operands& xs, const Operands& ys,
                                        const Operands& moduli) {
-  return batch::run({batch::Operation::kMultiply, xs, ys, moduli}, state_->processors).results;
+  return state_->run({batch::Operation::kMultiply, xs, ys, moduli});
 }
 
 std::vector<std::optional<mpz_class>> Batch::inverse(const Operands& xs, const Operands& moduli) {
-  auto values = batch::run({batch::Operation::kInvert, xs, xs, moduli}, state_->processors).results;
+  auto values = state_->run({batch::Operation::kInvert, xs, xs, moduli});
   std::vector<std::optional<mpz_class>> inverses(values.size());
   for (std::size_t item = 0; item < values.size(); ++item) {
     if (values[item] != 0 || moduli[item] == 1) inverses[item] = std::move(values[item]);

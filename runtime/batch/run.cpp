@@ -71,17 +71,20 @@ void run_on_cpu(const Job& job, const Items& items, int threads, std::span<mpz_c
 
 }  // namespace
 
-Outcome run(const Job& job, Processors& processors, std::optional<Placement> given) {
-  const int threads = processors.threads();
+Placement Placer::operator()(Demand demand) {
+  if (demand.words == kNoKernel) return processors_.on_cpu("the GPU takes only odd moduli above 1");
+  if (const double saving = demand.cpu_seconds - demand.gpu_seconds; saving > 0) {
+    demand.cpu_seconds += forgone_seconds_;
+    forgone_seconds_ += saving;
+  }
+  return processors_.place(demand);
+}
+
+Outcome run(const Job& job, int threads, const std::function<Placement(const Demand&)>& place) {
   Outcome outcome{std::vector<mpz_class>(job.size())};
   for (const auto& [width, group] : groups_by_width(job)) {
     if (group.items.empty()) continue;
-    Placement where;
-    if (width == kNoKernel) {
-      where = processors.on_cpu("the GPU takes only odd moduli above 1");
-    } else {
-      where = given ? *given : processors.place(demand_of(job, group, threads));
-    }
+    const Placement where = place(demand_of(job, group, threads));
     if (where.device == nullptr) {
       run_on_cpu(job, group.items, threads, outcome.results);
     } else {

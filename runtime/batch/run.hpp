@@ -12,8 +12,19 @@ struct Outcome {
   double kernel_seconds = 0;
 };
 
-/// Groups the items by width, and runs each group where `processors` places it, unless a place is
-/// given. Even moduli and 1, which Montgomery's method cannot serve, always run on the CPU.
-Outcome run(const Job& job, Processors& processors, std::optional<Placement> given = {});
+/// Groups the items by width, and runs each group where `place` says. Even moduli and 1, which
+/// Montgomery's method cannot serve, make a group that demands no words.
+Outcome run(const Job& job, int threads, const std::function<Placement(const Demand&)>& place);
+
+/// Starts the GPU once the calls so far would have repaid that, even if none does alone.
+class Placer {
+ public:
+  explicit Placer(Processors& processors) : processors_(processors) {}
+  Placement operator()(Demand demand);
+
+ private:
+  Processors& processors_;
+  double forgone_seconds_ = 0;
+};
 
 }  // namespace limbsmith::batch

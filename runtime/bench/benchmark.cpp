@@ -90,11 +90,11 @@ std::vector<Workload> kernel_workloads(int words, int threads, Random& random) {
   };
 }
 
-std::vector<Workload> library_workloads(int words, Processors& processors, Random& random) {
+std::vector<Workload> library_workloads(int words, int threads, Random& random) {
   const double power = kWordBits * words * (square_cost(words) + multiply_cost(words) / 5);
-  const auto powers = [&, words](Moduli moduli, Span timed) {
-    return [=, &processors, &random](Placement where) {
-      return power_rate(words, moduli, timed, where, processors, random);
+  const auto powers = [=, &random](Moduli moduli, Span timed) {
+    return [=, &random](Placement where) {
+      return power_rate(words, moduli, timed, where, threads, random);
     };
   };
   std::vector<Workload> all{
@@ -109,9 +109,9 @@ std::vector<Workload> library_workloads(int words, Processors& processors, Rando
   for (const auto& [name, expression] : kFixedModuli) {
     const Integer n = evaluate(expression);
     if (gpu::words_needed(n, gpu::Form::kReduced) != words) continue;
-    const auto products = [&, n](Product product) {
-      return [=, &processors, &random](Placement where) {
-        return product_rate(product, gpu::Form::kReduced, n, where, processors.threads(), random);
+    const auto products = [=, &random](Product product) {
+      return [=, &random](Placement where) {
+        return product_rate(product, gpu::Form::kReduced, n, where, threads, random);
       };
     };
     all.push_back({fmt::format("mul_{}", name), fmt::format("multiply, {}", name), name,
@@ -127,7 +127,7 @@ std::vector<Workload> library_workloads(int words, Processors& processors, Rando
 Report measure(Subject subject, int words, Processors& processors, Random& random) {
   const auto all = subject == Subject::kKernels
                        ? kernel_workloads(words, processors.threads(), random)
-                       : library_workloads(words, processors, random);
+                       : library_workloads(words, processors.threads(), random);
   Report report{.device = "cpu", .words = words, .ceiling = {}, .rates = {}};
   for (const Workload& workload : all) {
     Demand demand = Demand::unbounded(workload.image, words);

@@ -24,7 +24,7 @@ std::vector<mpz_class> odd_numbers(std::size_t count, long bits, Random& random)
 
 }  // namespace
 
-double power_rate(int words, Moduli moduli, Span timed, Placement where, Processors& processors,
+double power_rate(int words, Moduli moduli, Span timed, Placement where, int threads,
                   Random& random) {
   const bool on_gpu = where.device != nullptr;
   const long bits = long{kWordBits} * words;
@@ -37,7 +37,7 @@ double power_rate(int words, Moduli moduli, Span timed, Placement where, Process
       const Stopwatch stopwatch;
       const auto outcome = batch::run({batch::Operation::kPower, bases, exponents,
                                        moduli == Moduli::kShared ? Operands(ns[0]) : Operands(ns)},
-                                      processors, where);
+                                      threads, [&](const Demand& /*demand*/) { return where; });
       seconds = on_gpu && timed == Span::kKernels ? outcome.kernel_seconds : stopwatch.seconds();
     }
     std::ranges::sort(times);
@@ -46,8 +46,7 @@ double power_rate(int words, Moduli moduli, Span timed, Placement where, Process
 
   // Whole rounds of a block for each multiprocessor, or of an item for each thread.
   const std::size_t round =
-      on_gpu ? where.device->card().multiprocessors * 256 / where.image->field.lanes
-             : processors.threads();
+      on_gpu ? where.device->card().multiprocessors * 256 / where.image->field.lanes : threads;
   const double rounds = (on_gpu ? 0.4 : 0.05) / median_seconds(round);
   const std::size_t count =
       round * std::clamp<std::size_t>(static_cast<std::size_t>(rounds), 1, kMostPowers / round);

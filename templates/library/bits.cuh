@@ -4,25 +4,11 @@
 namespace limbsmith {
 namespace internal {
 
-// The right operand of an operator: a number, or an integer as C++ would convert it to one.
-template <int Words>
-struct Converted : Number<Words> {
-  using Type = Converted;
-  __host__ __device__ Converted(const Number<Words>& x) : Number<Words>(x) {}
-  template <class Integer, class = decltype(Word{} << Integer{})>
-  __host__ __device__ Converted(Integer x) {
-    const Word extension = x <= 0 && x != 0 ? ~0U : 0;
-    LIMBSMITH_UNROLLED
-    for (int i = 0; i < Words; ++i) {
-      this->word[i] = i < 2 ? static_cast<Word>(static_cast<DoubleWord>(x) >> 32 * i) : extension;
-    }
-  }
-  __host__ __device__ const Number<Words>& number() const { return *this; }
-};
-template <int Words>
-using Operand = typename Converted<Words>::Type;
+// Whatever may count a shift is an integer.
+template <class Type>
+using IfInteger = decltype(Word{} << Type{});
 
-// The number whose word i is word_at(i).
+// The number whose word i is word_at(i), which is called in rising order.
 template <int Words, class Function>
 __host__ __device__ Number<Words> tabulate(Function word_at) {
   Number<Words> r;
@@ -30,6 +16,23 @@ __host__ __device__ Number<Words> tabulate(Function word_at) {
   for (int i = 0; i < Words; ++i) r.word[i] = word_at(i);
   return r;
 }
+
+// The right operand of an operator: a number, or an integer as C++ would convert it to one.
+template <int Words>
+struct Converted : Number<Words> {
+  using Type = Converted;
+  __host__ __device__ Converted(const Number<Words>& x) : Number<Words>(x) {}
+  template <class Integer, class = IfInteger<Integer>>
+  __host__ __device__ Converted(Integer x) {
+    auto rest = +x;
+    LIMBSMITH_UNROLLED
+    for (int i = 0; i < Words; ++i, rest = rest >> 16 >> 16)
+      this->word[i] = static_cast<Word>(rest);
+  }
+  __host__ __device__ const Number<Words>& number() const { return *this; }
+};
+template <int Words>
+using Operand = typename Converted<Words>::Type;
 
 template <int Words>
 __host__ __device__ Word word_or_zero(const Number<Words>& a, int i) {
@@ -75,6 +78,12 @@ __host__ __device__ inline int word_width(Word x) {
 
 }  // namespace internal
 
+// x mod R, for any built-in integer.
+template <int Words, class Integer, class = internal::IfInteger<Integer>>
+__host__ __device__ Number<Words> to_number(Integer x) {
+  return internal::Converted<Words>(x);
+}
+
 // `Size` words of a from word `First` on, with zeros beyond a's end.
 template <int Size, int First = 0, int Words>
 __host__ __device__ Number<Size> resize(const Number<Words>& a) {
@@ -103,16 +112,18 @@ __host__ __device__ Number<Words> operator^(const Number<Words>& a,
 
 // A shift by the width or more gives zero.
 template <int Words>
-__host__ __device__ Number<Words> operator<<(const Number<Words>& a, Word bits) {
-  if (bits >= 32 * Words) return {};
+__host__ __device__ Number<Words> operator<<(const Number<Words>& a, unsigned long long count) {
+  if (count >= 32 * Words) return {};
+  const auto bits = static_cast<Word>(count);
   const Number<Words> moved = internal::move_words(a, bits / 32, 1);
   return internal::tabulate<Words>([&](int i) {
     return internal::funnel(moved.word[i], internal::word_or_zero(moved, i - 1), 32 - bits % 32);
   });
 }
 template <int Words>
-__host__ __device__ Number<Words> operator>>(const Number<Words>& a, Word bits) {
-  if (bits >= 32 * Words) return {};
+__host__ __device__ Number<Words> operator>>(const Number<Words>& a, unsigned long long count) {
+  if (count >= 32 * Words) return {};
+  const auto bits = static_cast<Word>(count);
   const Number<Words> moved = internal::move_words(a, bits / 32, -1);
   return internal::tabulate<Words>([&](int i) {
     return internal::funnel(internal::word_or_zero(moved, i + 1), moved.word[i], bits % 32);
@@ -120,18 +131,19 @@ __host__ __device__ Number<Words> operator>>(const Number<Words>& a, Word bits) 
 }
 
 template <int Words>
-__host__ __device__ Number<Words> rotl(const Number<Words>& a, Word bits) {
-  bits %= 32 * Words;
+__host__ __device__ Number<Words> rotl(const Number<Words>& a, int count) {
+  const int bits = (count % (32 * Words) + 32 * Words) % (32 * Words);
   return a << bits | a >> (32 * Words - bits);
 }
 template <int Words>
-__host__ __device__ Number<Words> rotr(const Number<Words>& a, Word bits) {
-  return rotl(a, 32 * Words - bits % (32 * Words));
+__host__ __device__ Number<Words> rotr(const Number<Words>& a, int count) {
+  return rotl(a, -(count % (32 * Words)));
 }
 
 // The `count` <= 32 bits from bit `first` on, with zeros beyond a's end.
 template <int Words>
-__host__ __device__ Word extract_bits(const Number<Words>& a, Word first, Word count = 1) {
+__host__ __device__ Word extract_bits(const Number<Words>& a, unsigned long long first,
+                                      Word count = 1) {
   return (a >> first).word[0] & internal::funnel(0, ~0U, 32 - count);
 }
 

@@ -66,6 +66,11 @@ __host__ __device__ Division<Words, DivisorWords> div_rem(const Number<Words>& a
   return {queue, rest >> divider.shift()};
 }
 
+template <int Words, class Integer, class = internal::IfInteger<Integer>>
+__host__ __device__ Division<Words, Words> div_rem(const Number<Words>& a, Integer b) {
+  return div_rem(a, to_number<Words>(b));
+}
+
 template <int Words>
 __host__ __device__ Number<Words> operator/(const Number<Words>& a,
                                             const internal::Operand<Words>& b) {

@@ -89,7 +89,7 @@ class DivisionSteps {
 
 // gcd(a, 0) is a.
 template <int Words>
-__host__ __device__ Number<Words> gcd(const Number<Words>& a, const Number<Words>& b) {
+__host__ __device__ Number<Words> gcd(const Number<Words>& a, const internal::Operand<Words>& b) {
   if (a == 0) return b;
   const int shared_twos = countr_zero(a | b);
   internal::DivisionSteps<internal::Solo, Words> steps(a >> countr_zero(a), b);

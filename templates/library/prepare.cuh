@@ -43,6 +43,7 @@ struct Cios {
 
   __host__ __device__ static constexpr int shared_bytes(int /*threads*/) { return 0; }
   __device__ static int rank() { return 0; }
+  __device__ static bool any(bool condition) { return condition; }
   __device__ static Slice load(const Slice& whole) { return whole; }
   __device__ static void store(Slice& whole, const Slice& x) { whole = x; }
 
@@ -50,6 +51,9 @@ struct Cios {
   __device__ static const Prepared& bind(const Prepared& m, void* /*shared*/) {
     return m;
   }
+  template <class Prepared>
+  static void bind(const Prepared&& temporary, void* shared) = delete;
+
   template <class Prepared>
   [[nodiscard]] __device__ static Status prepare(Prepared& m, const Slice& n) {
     return limbsmith::prepare(m, n);

@@ -7,8 +7,8 @@ namespace internal {
 template <class M, bool Fixed = M::Internal::kFixed>
 class ModulusLink {
  public:
-  ModulusLink() = default;
-  __device__ explicit ModulusLink(const M& m) : m_(&m) {}
+  __device__ ModulusLink(const M& m) : m_(&m) {}
+  ModulusLink(const M&& temporary) = delete;
   __device__ const M& modulus() const { return *m_; }
 
  private:
@@ -19,7 +19,7 @@ template <class M>
 class ModulusLink<M, true> {
  public:
   ModulusLink() = default;
-  __device__ explicit ModulusLink(const M& /*m*/) {}
+  __device__ ModulusLink(const M& /*m*/) {}
   __device__ M modulus() const { return {}; }
 };
 
@@ -29,8 +29,11 @@ template <class M>
 struct Inverse;
 
 // M is a Modulus, a LazyModulus, what a strategy's bind() or prepare() gives, or a fixed modulus.
-// The modulus must outlive its residues, and the operands of an operator must share it. If M's
-// routines need a whole warp, so does everything here.
+// The operands of an operator must share their modulus. If M's routines need a whole warp, so does
+// everything here.
+//
+// Unless M is fixed, a residue holds its modulus's address. It then must not outlive the modulus
+// or leave its thread, and has no default constructor; if M is fixed, `m` may be left out.
 template <class M>
 class Residue : internal::ModulusLink<M> {
   using Link = internal::ModulusLink<M>;
@@ -40,26 +43,28 @@ class Residue : internal::ModulusLink<M> {
   // A number, or one lane's slice of it.
   using Slice = typename M::Internal::Slice;
 
-  // Only to be assigned to.
   Residue() = default;
 
   // Any x below R.
-  __device__ Residue(const Slice& x, const M& m) : Link(m), x_(Ring::enter(x, m)) {}
-  __device__ explicit Residue(const Slice& x) : Residue(x, M{}) {
-    static_assert(M::Internal::kFixed, "name the modulus, unless it is fixed");
-  }
+  __device__ explicit Residue(const Slice& x, Link m = {})
+      : Link(m), x_(Ring::enter(x, m.modulus())) {}
 
   // low + high R, such as a wide product.
-  __device__ static Residue from_wide(const Slice& low, const Slice& high, const M& m) {
-    return Residue(low, m) + Residue(Ring::enter(high, m), m);
+  __device__ static Residue from_wide(const Slice& low, const Slice& high, Link m = {}) {
+    return Residue(low, m) + Residue(Residue(high, m).x_, m);
   }
+  __device__ static Residue from_wide(const Number<2 * Ring::kWords>& x, Link m = {}) {
+    static_assert(Ring::Holders::kLanes == 1, "give this lane's slice of each half");
+    return from_wide(resize<Ring::kWords>(x), resize<Ring::kWords, Ring::kWords>(x), m);
+  }
+
   // Takes back what montgomery() gave. Neither costs a multiply.
-  __device__ static Residue from_montgomery(const Slice& x, const M& m) { return {Link(m), x}; }
+  __device__ static Residue from_montgomery(const Slice& x, Link m = {}) { return {Raw{}, x, m}; }
   __device__ const Slice& montgomery() const { return x_; }
 
-  __device__ static Residue zero(const M& m) { return from_montgomery({}, m); }
-  __device__ static Residue one(const M& m) {
-    return from_montgomery(Ring::leave(m.r_squared, m), m);
+  __device__ static Residue zero(Link m = {}) { return from_montgomery({}, m); }
+  __device__ static Residue one(Link m = {}) {
+    return from_montgomery(Ring::leave(m.modulus().r_squared, m.modulus()), m);
   }
 
   // The number below n.
@@ -91,9 +96,12 @@ class Residue : internal::ModulusLink<M> {
   // Every lane passes the whole exponent. 0^0 is 1.
   template <int Words>
   __device__ __forceinline__ Residue pow(const Number<Words>& exponent) const {
-    constexpr int kWindow = Words == 1 ? 2 : Words <= 4 ? 3 : Words <= 16 ? 4 : 5;
+    constexpr int kWindow = Words <= 2 ? 2 : Words <= 4 ? 3 : Words <= 16 ? 4 : 5;
     Slice table[1 << kWindow];
     return pow(exponent.word, Words, table, kWindow);
+  }
+  __device__ __forceinline__ Residue pow(unsigned long long exponent) const {
+    return pow(to_number<2>(exponent));
   }
 
   // The same, with this thread's own table of 2^window slices, for a window from 1 to 16. In a
@@ -111,44 +119,20 @@ class Residue : internal::ModulusLink<M> {
   }
 
  private:
-  __device__ Residue(const Link& link, const Slice& x) : Link(link), x_(x) {}
-  __device__ Residue with(const Slice& x) const { return {static_cast<const Link&>(*this), x}; }
+  struct Raw {};
+  __device__ Residue(Raw, const Slice& x, Link m) : Link(m), x_(x) {}
+  __device__ Residue with(const Slice& x) const { return from_montgomery(x, *this); }
 
   Slice x_;
 };
+
+template <class Slice, class M>
+Residue(const Slice&, const M&) -> Residue<M>;
 
 template <class M>
 struct Inverse {
   Residue<M> value;  // zero if there is none
   bool exists;
 };
-
-// One thread's `count` inverses, for one inversion and three products each. A value that is no unit
-// gets zero, and unless it is zero, makes each inverse cost an inversion. Returns whether all were
-// units. The arrays must not overlap. In a warp that keeps in step, all must give the same count.
-template <class M>
-__device__ bool batch_inverse(Residue<M>* inverses, const Residue<M>* values, int count) {
-  if (count <= 0) return true;
-  const M& m = values[0].modulus();
-  const auto one = Residue<M>::one(m);
-  Residue<M> product = one;
-  bool any_zero = false;
-  for (int i = 0; i < count; ++i) {
-    const bool is_zero = values[i].is_zero();
-    inverses[i] = is_zero ? values[i] : product;
-    product *= is_zero ? one : values[i];
-    any_zero = any_zero || is_zero;
-  }
-  Inverse<M> rest = product.inverse();
-  if (M::Internal::Team::any_in_step(!rest.exists)) {  // a value shares a divisor with n
-    for (int i = 0; i < count; ++i) inverses[i] = values[i].inverse().value;
-  } else {
-    for (int i = count - 1; i >= 0; --i) {
-      inverses[i] *= rest.value;
-      rest.value *= values[i].is_zero() ? one : values[i];
-    }
-  }
-  return one.is_zero() || (rest.exists && !any_zero);
-}
 
 }  // namespace limbsmith

@@ -1,5 +1,4 @@
-#ifndef LIMBSMITH_WARP
-#define LIMBSMITH_WARP
+// What the strategies offer whose routines a warp runs together.
 
 namespace limbsmith {
 namespace internal {
@@ -20,8 +19,7 @@ struct BoundLazyModulus {
   Word table, scratch;
 };
 
-// What the strategies have in common whose routines a warp runs together. `Lanes` neighbouring
-// lanes hold one number, least significant slice first.
+// `Lanes` neighbouring lanes hold one number, least significant slice first.
 template <class Strategy, int Words, int Lanes>
 struct Warp {
   static constexpr int kLanes = Lanes;
@@ -38,6 +36,9 @@ struct Warp {
 
   // Which of a number's lanes this thread is.
   __device__ static int rank() { return Holders::rank(); }
+
+  // Whether the condition holds in any lane of the warp: a loop that goes by this keeps in step.
+  __device__ static bool any(bool condition) { return Holders::any_in_step(condition); }
 
   __device__ static Slice load(const Number<Words>& whole) {
     return reinterpret_cast<const Slice*>(&whole)[rank()];
@@ -118,5 +119,3 @@ struct Warp {
 
 }  // namespace internal
 }  // namespace limbsmith
-
-#endif  // LIMBSMITH_WARP

@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import groupby
 
 import pytest
 
@@ -67,6 +68,19 @@ def test_a_named_strategy_gives_way_only_where_it_has_no_field():
     assert {"4", "16_tensor"} == fields(plan, "rho", 90)
     assert {"4", "16"} == fields(plan, "rho", 75)
     assert {stem for stem in fields(plan, "ecm", 90) if stem.startswith("16")} == {"16_tensor"}
+
+
+def test_what_emit_gives_by_default_never_changes():
+    """Users' programs name the type. Each entry is a field's name, and its widest width."""
+    names = groupby(range(1, 513), lambda words: choice.choose(words, 75).name)
+    widest = [(name, max(widths)) for name, widths in names]
+    assert widest == [
+        ("cios", 48),
+        ("split:2", 64),
+        ("split:4", 128),
+        ("split:8", 256),
+        ("split:16", 512),
+    ]
 
 
 def test_widths_that_round_to_one_field_share_its_images():

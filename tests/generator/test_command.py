@@ -81,16 +81,16 @@ def test_a_bad_strategy_is_named(options, message):
     ("options", "message"),
     [
         ("", "give --words N or --modulus"),
-        ("--words 2 --name Prime", "--name is for the type of a --modulus"),
+        ("--words 2 --name Cios", "one of Limbsmith's own types"),
         ("--modulus 2^64", "must be odd and at least 3, but this is even"),
         ("--modulus 1", "must be odd and at least 3, but this is less"),
         ("--modulus 2^64+1 --words 2", "has 65 bits, and 2 words hold 64"),
         ("--modulus 2^1536+1", "at most 48 words, not 49"),
         ("--modulus 2^255-19 --strategy tensor", "needs the strategy cios"),
         ("--modulus 7x", "cannot read '7x'"),
-        ("--modulus 7 --name A{};int", "cannot name a modulus"),
-        ("--modulus 7 --name Residue", "cannot name a modulus"),
-        ("--modulus 7 --name Number", "cannot name a modulus"),
+        ("--modulus 7 --name A{};int", "is no name"),
+        ("--modulus 7 --name Residue", "one of Limbsmith's own types"),
+        ("--modulus 7 --name Number", "one of Limbsmith's own types"),
     ],
 )
 def test_a_bad_fixed_modulus_is_named(options, message, capsys):
@@ -105,6 +105,39 @@ def test_a_fixed_modulus_is_inspected_and_ptxas_accepts_it(nvcc, tmp_path):
     limbsmith("emit", *options, "--format", "ptx", "-o", tmp_path / "a.ptx")
     output_of(nvcc, "-arch=sm_75", "-cubin", "-rdc=true", "a.ptx", cwd=tmp_path)
     assert b"limbsmith_mont_mul_3_Mersenne" in (tmp_path / "a.cubin").read_bytes()
+
+
+def test_headers_that_do_not_belong_together_are_kept_apart(nvcc, tmp_path):
+    """Each file's kernel gets its own modulus, and another version's header is refused."""
+    source = """
+        #include "modulus.cuh"
+        template <class M> __global__ void square(limbsmith::Residue<M>* x) { *x = x->square(); }
+        template __global__ void square(limbsmith::Residue<limbsmith::FixedModulus>*);"""
+    (tmp_path / "a.cu").write_text(source)
+    kernels = set()
+    for n in (7, 11):
+        limbsmith("emit", "--modulus", n, "-o", tmp_path / "modulus.cuh")
+        kernels |= {
+            *re.findall(
+                r"\.entry (\w+)", output_of(nvcc, "-ptx", "a.cu", "-o", "/dev/stdout", cwd=tmp_path)
+            )
+        }
+    assert len(kernels) == 2
+    older = [nvcc, "-E", "-DLIMBSMITH_LIBRARY=1", tmp_path / "a.cu"]
+    assert b"different versions" in subprocess.run(older, capture_output=True).stderr
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    ["Residue<Modulus<1>> sum{};", "Residue x(Number<1>{}, Modulus<1>{});"],
+    ids=["no modulus", "a temporary modulus"],
+)
+def test_a_residue_without_a_lasting_modulus_does_not_compile(nvcc, tmp_path, misuse):
+    main(["emit", "--words", "1", "-o", str(tmp_path / "one.cuh")])
+    source = f'#include "one.cuh"\nusing namespace limbsmith; __global__ void f() {{ {misuse} }}'
+    (tmp_path / "a.cu").write_text(source)
+    result = subprocess.run([nvcc, "-ptx", "a.cu"], capture_output=True, cwd=tmp_path)
+    assert b"deleted function" in result.stderr
 
 
 def test_a_rounded_width_is_announced():

@@ -10,7 +10,7 @@ template <int Words>
 struct IntegerCase {
   Number<Words> a, b, high;
   Word bits;
-  Number<2 * Words> results[34];
+  Number<2 * Words> results[38];
 };
 
 template <int Words>
@@ -28,7 +28,8 @@ __host__ __device__ void evaluate(IntegerCase<Words>& item) {
   put(a + b), put(a - b), put(-a), put(a + -5), put(a - 0x123456789ULL), put(a * 10U);
   put(a * b), put(mul_high(a, b)), put(mul_wide(a, b)), put(sqr_wide(a));
   put(a & b), put(a | ~b), put(a ^ b), put(a << bits), put(a >> bits);
-  put(rotl(a, bits)), put(rotr(a, bits));
+  put(rotl(a, bits)), put(rotr(a, bits)), put(rotl(a, -static_cast<int>(bits)));
+  put(a >> (1ULL << 32)), put(5 - a), put(a + (static_cast<__int128>(-3) * (1ULL << 63) * 4));
   put_word(extract_bits(a, bits, bits % 33));
   put_word(popcount(a)), put_word(countl_zero(a)), put_word(countr_zero(a));
   put_word(compare(a, b) + 1);
@@ -40,7 +41,7 @@ __host__ __device__ void evaluate(IntegerCase<Words>& item) {
   put(by_word.quotient), put(by_word.remainder);
   put(isqrt(a)), put(gcd(a, b));
   Number<Words> x = a;
-  put(((((((((x += b) *= 3) -= 7) <<= 2) ^= b) >>= 1) |= 8) &= -2) /= 5);
+  put(((((((((--++ ++x += b) *= 3) -= 7) <<= 2) ^= b) >>= 1) |= 8) &= -2) /= 5);
 }
 
 template <int Words>
@@ -81,6 +82,10 @@ void expect_integers(const IntegerCase<Words>& item) {
       {">>", a >> bits},
       {"rotl", low(a << turn | a >> (kBits - turn))},
       {"rotr", low(a >> turn | a << (kBits - turn))},
+      {"rotl by a negative count", low(a >> turn | a << (kBits - turn))},
+      {">> by a long", 0},
+      {"an int on the left", low(5 - a)},
+      {"+ of 128 bits", low(a - 3 * two_to(65))},
       {"extract_bits", (a >> bits) % two_to(bits % 33)},
       {"popcount", mpz_popcount(a.get_mpz_t())},
       {"countl_zero", a == 0 ? kBits : kBits - mpz_sizeinbase(a.get_mpz_t(), 2)},
@@ -97,7 +102,7 @@ void expect_integers(const IntegerCase<Words>& item) {
       {"a remainder by a word", rest(a, word, two_to(32))},
       {"isqrt", sqrt(a)},
       {"gcd", gcd(a, b)},
-      {"the assignments", (((low(((a + b) * 3 - 7) * 4) ^ b) >> 1 | 8) & -2) / 5},
+      {"the assignments", (((low(((a + 1 + b) * 3 - 7) * 4) ^ b) >> 1 | 8) & -2) / 5},
   };
   expect(item.results, expected, {a, b, to_mpz(item.high), bits});
 }
@@ -125,7 +130,7 @@ IntegerCase<Words> integer_case(int index) {
 
 template <int Words>
 __global__ void add_indices(Number<Words>* numbers, int count, Number<Words>* beyond) {
-  __shared__ Staging<Words, kThreads> staging;
+  __shared__ Staging<Number<Words>, kThreads> staging;
   const int i = thread_index();
   const Number<Words> x = staging.load(numbers, i, count);
   if (i == count) *beyond = x;

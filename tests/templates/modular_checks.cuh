@@ -21,6 +21,15 @@ constexpr int kWordsOf = Warp::kLanes * sizeof(typename Warp::Slice) / sizeof(Wo
 template <class Warp>
 using CaseOf = ModularCase<kWordsOf<Warp>>;
 
+template <int Words, class M>
+__device__ Residue<M> from_wide(const Number<Words>& low, const Number<Words>& high, const M& m) {
+  if constexpr (M::Internal::Team::kLanes == 1) {
+    return Residue<M>::from_wide(resize<2 * Words>(low) | resize<2 * Words, -Words>(high), m);
+  } else {
+    return Residue<M>::from_wide(low, high, m);
+  }
+}
+
 template <class Warp, class M>
 __device__ void evaluate(CaseOf<Warp>& item, const M& m) {
   const auto a = Warp::load(item.a), b = Warp::load(item.b);
@@ -29,8 +38,7 @@ __device__ void evaluate(CaseOf<Warp>& item, const M& m) {
   typename Warp::Slice table[2];
   Residue<M> z = x;
   ((z += y) *= z) -= y;
-  const Residue<M> values[] = {x, y, x - y};
-  Residue<M> results[kResidueResults] = {
+  const Residue<M> others[] = {
       Residue<M>::from_montgomery(x.montgomery(), m),
       x + y,
       x - y,
@@ -39,14 +47,19 @@ __device__ void evaluate(CaseOf<Warp>& item, const M& m) {
       x.square(),
       z,
       Residue<M>::one(m) + Residue<M>::zero(m),
-      Residue<M>::from_wide(a, b, m),
-      x.pow(item.exponent),
+      from_wide(a, b, m),
+      x.pow(static_cast<unsigned long long>(item.exponent.word[1]) << 32 | item.exponent.word[0]),
       y.pow(item.exponent.word, 1, table, 1),
       inverse.value,
   };
-  const bool all_units = batch_inverse(results + 12, values, 3);
+  const typename Warp::Slice values[] = {x.montgomery(), y.montgomery(), (x - y).montgomery()};
+  typename Warp::Slice inverses[3];
+  const bool all_units = batch_inverse(inverses, values, 3, m);
 #pragma unroll 1
-  for (int i = 0; i < kResidueResults; ++i) Warp::store(item.results[i], results[i].value());
+  for (int i = 0; i < kResidueResults; ++i) {
+    const auto& inner = i < 12 ? others[i].montgomery() : inverses[i - 12];
+    Warp::store(item.results[i], Residue<M>::from_montgomery(inner, m).value());
+  }
   const Word flags =
       inverse.exists + 2 * all_units + 4 * x.is_zero() + 8 * (x == y) + 16 * (x != y);
   if (Warp::rank() == 0) item.results[kResidueResults] = {flags};
@@ -136,9 +149,30 @@ void check_bound(const Whole& whole) {
   for (int i = 0; i < kCount; ++i) expect_residues(items[i], n);
 }
 
+/// What only a fixed modulus allows: arrays of residues, and calls that name no modulus.
+template <class Fixed>
+__global__ void invert_in_arrays(Residue<Fixed>* xs, typename Residue<Fixed>::Slice* results) {
+  using Element = Residue<Fixed>;
+  __shared__ Staging<Element, kThreads> staging;
+  const Word i = thread_index();
+  staging.store(xs, i, kThreads, Element(typename Element::Slice{i}));
+  const Element values[] = {staging.load(xs, i, kThreads), Element{} - Element::one()};
+  Element inverses[2];
+  batch_inverse(inverses, values, 2);
+  results[i] = (inverses[0] * inverses[1]).value();
+}
+
 template <class Fixed>
 void check_fixed() {
-  check_bound<Cios<sizeof(Fixed{}.n) / sizeof(Word)>>(Fixed{});
+  constexpr int kWords = sizeof(Residue<Fixed>) / sizeof(Word);
+  check_bound<Cios<kWords>>(Fixed{});
+  const auto results = allocate<Number<kWords>>(kThreads);
+  const auto xs = allocate<Residue<Fixed>>(kThreads);
+  launch(invert_in_arrays<Fixed>, kThreads, 0, xs.get(), results.get());
+  for (int i = 0; i < kThreads; ++i) {
+    const Expected expected[] = {{"arrays of residues", inverse_or_zero(-i, to_mpz(Fixed{}.n))}};
+    expect({results[i]}, expected, {i});
+  }
 }
 
 template <class Warp, template <int> class Form>

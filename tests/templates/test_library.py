@@ -28,7 +28,7 @@ def integers(words, count=200):
 
 def residues(words, strategy="cios", moduli=8, forms=("Modulus", "LazyModulus")):
     (field,) = candidates(words, strategy)
-    warp, calls = field.cpp_name, integers(words) if field.lanes == 1 else []
+    warp, calls = f"Named{field.stem}", integers(words) if field.lanes == 1 else []
     for form in forms:
         calls.append(f"check_shared<{warp}, {form}>({moduli})")
         if not field.shared_memory.table_parts:
@@ -45,7 +45,7 @@ def write_program(folder, parts, adapt=lambda header: header, host_widths=()):
     """Given an argument, the program checks the host's operations alone."""
     folder.mkdir(exist_ok=True)
     for field, _ in parts:
-        header = Renderer().render("arithmetic/header.cuh", field)
+        header = Renderer().render("arithmetic/header.cuh", field, f"Named{field.stem}")
         (folder / f"{field.stem}.cuh").write_text(adapt(header))
     headers = [f"{part.field.stem}.cuh" for part in parts]
     lines = [
@@ -112,7 +112,7 @@ def test_each_width_on_the_emulator(build, tmp_path, shape):
 def test_nvcc_compiles_every_operation_and_the_host_runs_its_own(nvcc, tmp_path):
     parts = [residues(2, forms=["Modulus"]), residues(4, "split:2", forms=["LazyModulus"])]
     program = build_for_gpu(nvcc, tmp_path, [*parts, fixed(2**32 - 5, "Small")], "sm_75", [2])
-    assert run(program, "on the host") == str(200 * 34)
+    assert run(program, "on the host") == str(200 * 38)
     assert b"evaluate_own" in program.read_bytes()
 
 

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -114,6 +115,10 @@ def number_words(value: int, count: int) -> str:
     return hex_words(value >> 32 * i & 0xFFFFFFFF for i in range(count))
 
 
+def checksum(text: str) -> str:
+    return f"0x{zlib.crc32(text.encode()):08X}"
+
+
 FILTERS = {
     function.__name__: function
     for function in (
@@ -127,5 +132,6 @@ FILTERS = {
         asm_inputs,
         hex_words,
         number_words,
+        checksum,
     )
 }

@@ -25,7 +25,8 @@ class Operands {
       : each_(each) {}
 
   template <class Value>
-  requires std::convertible_to<const Value&, mpz_class> Operands(const Value& all)
+  requires std::convertible_to<const Value&, mpz_class> &&
+      (!std::floating_point<Value>)Operands(const Value& all)
       : all_(std::in_place, all) {}
 
   bool is_shared() const { return all_.has_value(); }
@@ -54,7 +55,8 @@ struct BatchOptions {
 class Batch {
  public:
   /// Throws std::runtime_error if the device is misspelt, or is a GPU that cannot be used.
-  explicit Batch(const BatchOptions& options = {});
+  explicit Batch(const BatchOptions& options = {})
+      : Batch(options.device, options.threads, options.on_note) {}
   Batch(Batch&& other) noexcept;
   Batch& operator=(Batch&& other) noexcept;
   ~Batch();
@@ -66,6 +68,9 @@ class Batch {
   std::vector<std::optional<mpz_class>> inverse(const Operands& xs, const Operands& moduli);
 
  private:
+  /// The options are passed apart, so that a later library with more of them serves this program.
+  Batch(std::string_view device, int threads, std::function<void(std::string_view)> on_note);
+
   struct State;
   std::unique_ptr<State> state_;
 };

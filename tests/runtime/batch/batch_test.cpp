@@ -151,6 +151,19 @@ class IdleCard final : public gpu::Device {
   gpu::Card card_{0, "An idle card", 1};
 };
 
+TEST(BatchCalls, ManySmallSavingsStartTheGpu) {
+  Monitor silent;
+  const std::array images{gpu::Image{"batch", {3, "cios", 1, "launch"}, {.width = 3}}};
+  Processors both(
+      {}, 1, silent, [](int /*index*/) { return std::make_unique<IdleCard>(); }, images);
+  batch::Placer place(both);
+  const Demand small{"batch", 3, 0.21, 0.01};
+  EXPECT_EQ(place(small).device, nullptr);
+  EXPECT_EQ(place(small).device, nullptr);
+  EXPECT_NE(place(small).device, nullptr);
+  EXPECT_EQ(place({"batch", 3, 0.01, 0.02}).device, nullptr);
+}
+
 TEST(BatchCalls, ItemsKeepTheirPlacesOverLaunchesAndAWrongResultIsCaught) {
   IdleCard card;
   const gpu::Image image{"batch", {3, "cios", 1, "launch"}, {.width = 3, .busy_seconds = 1}};
@@ -158,7 +171,10 @@ TEST(BatchCalls, ItemsKeepTheirPlacesOverLaunchesAndAWrongResultIsCaught) {
   Numbers xs(200);
   for (std::size_t i = 0; i < xs.size(); ++i) xs[i] = n - 2 - i;
   const auto power = [&](int exponent) {
-    return batch::run({batch::Operation::kPower, xs, exponent, n}, processors(), {{&card, &image}});
+    return batch::run({batch::Operation::kPower, xs, exponent, n}, 2,
+                      [&](const Demand& /*demand*/) {
+                        return Placement{&card, &image};
+                      });
   };
   EXPECT_EQ(power(1).results, xs);
   EXPECT_EQ(card.launches, 4);
