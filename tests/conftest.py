@@ -1,5 +1,6 @@
 """What the tests share: the build under test, nvcc, and the GPU if there is one."""
 
+import gc
 import json
 import os
 import shutil
@@ -12,6 +13,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("LIMBSMITH_BUILD", ROOT / "build"))
 MESON_SKIP = 77
+
+gc.set_threshold(100_000)  # as the generator's command does
 
 
 class Program:
@@ -45,6 +48,13 @@ def pytest_addoption(parser):
     parser.addoption("--skip-without-gpu", action="store_true", help="exit as Meson's skips do")
 
 
+def pytest_collection_modifyitems(config, items):
+    """Tests with these marks run only if -m names the mark."""
+    for mark in ("exhaustive", "packaging"):
+        if mark not in config.getoption("markexpr"):
+            items[:] = [item for item in items if not item.get_closest_marker(mark)]
+
+
 def pytest_collection(session):
     if session.config.getoption("--skip-without-gpu") and gpu_failure():
         pytest.exit(gpu_failure(), MESON_SKIP)
@@ -53,6 +63,11 @@ def pytest_collection(session):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and gpu_failure():
         pytest.skip(gpu_failure())
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,11 @@
-gtest = dependency('gtest', required: get_option('tests'), include_type: 'system')
+wanted = get_option('tests').disable_auto_if(meson.is_subproject())
+gtest = dependency('gtest', required: wanted, include_type: 'system')
 if not gtest.found()
   subdir_done()
 endif
 
 test_paths = [
+  'runtime/batch/batch_test.cpp',
   'runtime/cluster/crew_test.cpp',
   'runtime/cluster/dlog_test.cpp',
   'runtime/cluster/ecm_test.cpp',
@@ -56,8 +58,13 @@ foreach tool : sanitizer.found() ? ['memcheck', 'racecheck'] : []
   )
 endforeach
 
+emulator = static_library('emulator',
+  'templates/emulator/assembly.cpp', 'templates/emulator/threads.cpp',
+  build_by_default: false,
+)
+
 pytest = {
-  'depends': apps + benchmarks + mpi_modules,
+  'depends': apps + benchmarks + mpi_modules + [emulator],
   'env': {
     'LIMBSMITH_BUILD': meson.project_build_root(),
     'LIMBSMITH_WIDTHS': ','.join(widths),
@@ -70,6 +77,7 @@ arithmetic = 'tests/generator/test_arithmetic.py'  # long enough to deserve a co
 foreach name, paths : {
   'arithmetic': [arithmetic],
   'generator': ['tests/generator', '--ignore', arithmetic],
+  'library': ['tests/templates'],
   'build': ['tests/build'],
   'apps': ['tests/apps'],
 }

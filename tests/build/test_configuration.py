@@ -89,34 +89,39 @@ def test_only_what_changed_is_compiled(tree, nvcc):
     assert tree.compiled_images() == set()
 
     tree.configure("-Dwords=1,2")
-    assert tree.compiled_images() == {name[:-1] + "2" for name in first if name.endswith("_1")}
+    assert tree.compiled_images() == {
+        f"{name[:-1]}2" for name in first - {"conversions_1"} if name.endswith("_1")
+    }
 
     tree.edit("templates/field/ecm.cu.j2", "// Both stages", "// The two stages")
     assert tree.compiled_images() == {"ecm_1", "ecm_2"}
     tree.edit("runtime/ecm/ladder.hpp", "// The Montgomery", "// Montgomery's")
     assert tree.compiled_images() == {"ecm_1", "ecm_2", "ecm_many_1", "ecm_many_2"}
-    tree.edit("templates/arithmetic/types.cuh.j2", "// An unsigned", "// A natural")
+    tree.edit("templates/library/types.cuh", "// An unsigned", "// A natural")
     assert tree.compiled_images("templates/routines_1.fatbin") == {"routines_1"}
 
 
 def test_every_architecture_compiles_and_others_are_refused(tree, nvcc):
-    tree.setup("-Dwords=3", "-Dcuda_arch=75,80,86,89,90,100,120")
-    assert "ecm_3" in tree.compiled_images()
+    tree.setup("-Dwords=2", "-Dcuda_arch=75,120")
+    assert {"ecm_2", "batch_2", "cryptonight"} < tree.compiled_images()
+
+    tree.configure("-Dcuda_arch=75,80,86,89,90,100,120")
+    assert tree.compiled_images("templates/ecm_2.fatbin") == {"ecm_2"}
     targets = tree.build / "templates/targets.options"
     assert re.findall(r"sm_(\d+)", targets.read_text()) == "75 80 86 89 90 100 120".split()
 
     tree.configure("-Dcuda_arch=8.6")
-    assert tree.compiled_images("templates/ecm_3.fatbin") == {"ecm_3"}
+    assert tree.compiled_images("templates/ecm_2.fatbin") == {"ecm_2"}
     assert re.findall(r"sm_(\d+)", targets.read_text()) == ["86"]
 
     tree.configure("-Dcuda_arch=70")
     assert "'70' is no list of GPU architectures" in tree.ninja(
-        "templates/ecm_3.fatbin", fails=True
+        "templates/ecm_2.fatbin", fails=True
     )
 
 
 def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):
-    tree.edit("templates/field/routines.cu.j2", "(kBlockThreads, 1)", "(kBlockThreads, 8)")
+    tree.edit("templates/field/chains.cuh.j2", "(kBlockThreads, 1)", "(kBlockThreads, 8)")
     tree.setup("-Dwords=12", "-Dcuda_arch=90")
     log = tree.ninja("templates/routines_12.fatbin", fails=True)
     assert re.search(r"spilled to local memory in function '?mont_mul", log)
