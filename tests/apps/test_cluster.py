@@ -37,7 +37,7 @@ def dlog(app):
 
 @pytest.fixture
 def library(ecm):
-    return ecm.path.parents[1] / "runtime/liblimbsmith.so"
+    return ecm.path.parents[1] / "runtime/liblimbsmith.so.0"
 
 
 @pytest.fixture
@@ -225,5 +225,5 @@ def test_one_process_does_not_load_mpi(ecm):
     result = ecm("-q", "--factor", 15, env=in_a_batch_script)
     assert result.stdout == "3 5\n"
     loaded = set(re.findall(r"file=(\S+)", result.stderr))
-    assert "liblimbsmith.so" in loaded
+    assert "liblimbsmith.so.0" in loaded
     assert not [name for name in loaded if "mpi" in Path(name).name]
