@@ -7,6 +7,7 @@ part_paths = [
   'common/command_line.cpp',
   'common/console.cpp',
   'common/input_file.cpp',
+  'common/ranks.cpp',
   'common/signals.cpp',
   'cryptonight/input_queue.cpp',
   'cryptonight/inputs.cpp',
@@ -50,6 +51,10 @@ apps = []
 foreach job : ['cryptonight', 'dlog', 'ecm']
   apps += executable('limbsmith-' + job, job / 'main.cpp', kwargs: app)
 endforeach
+
+executable('limbsmith-scaling', 'scaling/main.cpp',
+  kwargs: app + {'install': false, 'build_by_default': false},
+)
 
 benchmarks = []
 foreach words : widths

@@ -6,6 +6,10 @@ endif
 
 test_paths = [
   'runtime/batch/batch_test.cpp',
+  'runtime/cluster/crew_test.cpp',
+  'runtime/cluster/dlog_test.cpp',
+  'runtime/cluster/ecm_test.cpp',
+  'runtime/cluster/local_cluster.cpp',
   'runtime/cryptonight/cryptonight_test.cpp',
   'runtime/dlog/solver_test.cpp',
   'runtime/dlog/walks_test.cpp',
@@ -62,7 +66,7 @@ emulator = static_library('emulator',
 )
 
 pytest = {
-  'depends': apps + benchmarks + [emulator],
+  'depends': apps + benchmarks + mpi_modules + [emulator],
   'env': {
     'LIMBSMITH_BUILD': meson.project_build_root(),
     'LIMBSMITH_WIDTHS': ','.join(widths),

@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build-fuzz"
 OPTIONS = [
     "-Dcuda=disabled",
+    "-Dmpi=disabled",
     "-Dwords=2",
     "-Doptimization=0",
     "-Db_sanitize=address,undefined",
