@@ -34,8 +34,8 @@ struct Trial {
   void add_edges(const Integer& n, Random& random) {
     auto operands = edge_operands(n, n, random);
     operands.insert(operands.end(), {-operands.back(), n, n * n + 1});
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      const Integer exponent = i % 8 < 2 ? Integer(i % 8 ^ 1) : patterned(1 + i % 3, random);
+    for (int i = 0; i < std::ssize(operands); ++i) {
+      const Integer exponent = i % 8 < 2 ? Integer(1 - i % 8) : patterned(1 + i % 3, random);
       add(operands[i], operands[operands.size() - 1 - i], exponent, n);
     }
   }
@@ -132,7 +132,8 @@ class IdleCard final : public gpu::Device {
   const gpu::Card& card() const override { return card_; }
   std::size_t free_bytes() override { return 0; }
   std::shared_ptr<void> allocate(std::size_t bytes) override {
-    return {std::calloc(bytes, 1), std::free};
+    const auto memory = std::make_shared<std::vector<char>>(bytes);
+    return {memory, memory->data()};
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
     std::memcpy(to, from, bytes);
