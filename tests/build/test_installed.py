@@ -88,15 +88,26 @@ def test_as_a_meson_subproject(examples, nvcc):
     assert json.loads(run("meson", "introspect", "build", "--tests")) == []
 
 
+def repository_of_this_tree():
+    """With what is not committed yet, since the build has that too."""
+    repository = Path("limbsmith.git").absolute()
+    git = ["git", f"--git-dir={repository}", f"--work-tree={ROOT}"]
+    run("git", "init", "--bare", repository)
+    run(*git, "add", "generator", "templates", "runtime", "pyproject.toml", "README.md", cwd=ROOT)
+    run(*git, "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Test")
+    return repository
+
+
 @pytest.mark.packaging
 @pytest.mark.parametrize("source", ["a wheel", "a git URL"])
 def test_pip_installs_the_generator(build, examples, source):
-    """From the last commit, if it is from git."""
     run(sys.executable, "-m", "venv", "environment")
     pip = ["environment/bin/pip", "--disable-pip-version-check"]
     if source == "a wheel":
         run(*pip, "wheel", "--no-deps", ROOT)
-    run(*pip, "install", next(Path().glob("*.whl"), f"git+{ROOT.as_uri()}"))
+        run(*pip, "install", *Path().glob("*.whl"))
+    else:
+        run(*pip, "install", f"git+{repository_of_this_tree().as_uri()}")
     emit = ["emit", "--modulus", "2^61-1"]
     assert run("environment/bin/limbsmith", *emit) == run(build / "generator/limbsmith", *emit)
     if source == "a wheel":
