@@ -68,7 +68,7 @@ class GpuRun {
         kernel_(device_.load(image_, kernel_name())),
         shares_exponent_(job.operation == Operation::kPower && job.ys.is_shared()) {
     if (job.moduli.is_shared()) {
-      const Integer n = from_digits(job.moduli[0].get_str(16), 16);
+      const Integer n = from_gmp(job.moduli[0]);
       shared_modulus_ = gpu::Field(image_.field, gpu::Form::kReduced, n).parameters();
     }
   }
@@ -157,10 +157,8 @@ class GpuRun {
   template <class Visit>
   void for_each(const Chunk& chunk, Visit visit) const {
     constexpr std::size_t kPortion = 4096;
-    parallel_for(threads_, divide_up(chunk.items.size(), kPortion), [&](std::size_t portion) {
-      const std::size_t end = std::min(chunk.items.size(), (portion + 1) * kPortion);
-      for (std::size_t at = portion * kPortion; at < end; ++at) visit(at, chunk.items[at]);
-    });
+    parallel_in_portions(threads_, chunk.items.size(), kPortion,
+                         [&](std::size_t at) { visit(at, chunk.items[at]); });
   }
 
   std::uint32_t* reserve(Buffer& buffer, std::size_t words) {

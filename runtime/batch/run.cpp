@@ -12,17 +12,6 @@ using Items = std::vector<std::size_t>;
 
 constexpr int kNoKernel = 0;
 
-/// The narrowest built width that holds `words`, or else that itself.
-int built_width(std::string_view image, int words) {
-  std::optional<int> narrowest;
-  for (const gpu::Image& each : gpu::embedded_images()) {
-    const int width = each.purpose.width;
-    if (each.name == image && width >= words)
-      narrowest = std::min(width, narrowest.value_or(width));
-  }
-  return narrowest.value_or(words);
-}
-
 struct Group {
   Items items;
   int words = 0;  ///< the most that a modulus has
@@ -37,7 +26,9 @@ std::map<int, Group> groups_by_width(const Job& job) {
     const bool is_served = mpz_odd_p(n.get_mpz_t()) && n != 1;
     const int words = is_served ? words_for(static_cast<long>(bits_of(n))) : kNoKernel;
     Group*& group = by_words[words];
-    if (group == nullptr) group = &groups[built_width(image_for(job), words)];
+    if (group == nullptr) {
+      group = &groups[gpu::narrowest_width(image_for(job), words).value_or(words)];
+    }
     group->items.push_back(item);
     group->words = std::max(group->words, words);
     group->products += job.products(item);
@@ -61,12 +52,8 @@ Demand demand_of(const Job& job, const Group& group, int threads) {
 
 void run_on_cpu(const Job& job, const Items& items, int threads, std::span<mpz_class> results) {
   const std::size_t portion = items.size() / threads / 64 + 1;
-  parallel_for(threads, divide_up(items.size(), portion), [&](std::size_t index) {
-    const std::size_t end = std::min(items.size(), (index + 1) * portion);
-    for (std::size_t at = index * portion; at < end; ++at) {
-      results[items[at]] = job.compute(items[at]);
-    }
-  });
+  parallel_in_portions(threads, items.size(), portion,
+                       [&](std::size_t at) { results[items[at]] = job.compute(items[at]); });
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 
 #include "bench/field_operations.hpp"
@@ -92,19 +94,24 @@ std::vector<Workload> kernel_workloads(int words, int threads, Random& random) {
 
 std::vector<Workload> library_workloads(int words, int threads, Random& random) {
   const double power = kWordBits * words * (square_cost(words) + multiply_cost(words) / 5);
-  const auto powers = [=, &random](Moduli moduli, Span timed) {
+  // One run gives the kernels' rate and the call's.
+  const auto known = std::make_shared<std::map<std::pair<Moduli, const gpu::Image*>, PowerRates>>();
+  const auto powers = [=, &random](Moduli moduli, double PowerRates::*rate) {
     return [=, &random](Placement where) {
-      return power_rate(words, moduli, timed, where, threads, random);
+      const auto [entry, is_new] = known->try_emplace({moduli, where.image});
+      if (is_new) entry->second = power_rates(words, moduli, where, threads, random);
+      return entry->second.*rate;
     };
   };
   std::vector<Workload> all{
-      {"power", "power, one modulus", "batch", power, powers(Moduli::kShared, Span::kKernels)},
+      {"power", "power, one modulus", "batch", power,
+       powers(Moduli::kShared, &PowerRates::kernels)},
       {"power_call", "the same, whole call", "batch", power,
-       powers(Moduli::kShared, Span::kWholeCall)},
+       powers(Moduli::kShared, &PowerRates::whole_call)},
       {"power_each", "power, a modulus each", "batch_many", power,
-       powers(Moduli::kOneEach, Span::kKernels)},
+       powers(Moduli::kOneEach, &PowerRates::kernels)},
       {"power_each_call", "the same, whole call", "batch_many", power,
-       powers(Moduli::kOneEach, Span::kWholeCall)},
+       powers(Moduli::kOneEach, &PowerRates::whole_call)},
   };
   for (const auto& [name, expression] : kFixedModuli) {
     const Integer n = evaluate(expression);

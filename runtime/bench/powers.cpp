@@ -4,6 +4,7 @@
 #include <array>
 
 #include "batch/run.hpp"
+#include "bench/timing.hpp"
 #include "support/stopwatch.hpp"
 
 namespace limbsmith::bench {
@@ -16,41 +17,40 @@ std::vector<mpz_class> odd_numbers(std::size_t count, long bits, Random& random)
   constexpr std::size_t kDistinct = 1021;
   std::vector<mpz_class> numbers(count);
   for (std::size_t i = 0; i < count; ++i) {
-    numbers[i] = i < kDistinct ? mpz_class(to_digits(random_odd(bits, random), 16), 16)
-                               : numbers[i - kDistinct];
+    numbers[i] = i < kDistinct ? to_gmp(random_odd(bits, random)) : numbers[i - kDistinct];
   }
   return numbers;
 }
 
 }  // namespace
 
-double power_rate(int words, Moduli moduli, Span timed, Placement where, int threads,
-                  Random& random) {
+PowerRates power_rates(int words, Moduli moduli, Placement where, int threads, Random& random) {
   const bool on_gpu = where.device != nullptr;
   const long bits = long{kWordBits} * words;
-  const auto median_seconds = [&](std::size_t count) {
+  const auto median_rates = [&](std::size_t count) {
     const auto bases = odd_numbers(count, bits - 1, random);
     const auto exponents = odd_numbers(count, bits, random);
     const auto ns = odd_numbers(moduli == Moduli::kShared ? 1 : count, bits, random);
-    std::array<double, 3> times{};
-    for (double& seconds : times) {
+    std::array<double, 3> kernels{};
+    std::array<double, 3> calls{};
+    for (std::size_t run = 0; run < calls.size(); ++run) {
       const Stopwatch stopwatch;
       const auto outcome = batch::run({batch::Operation::kPower, bases, exponents,
                                        moduli == Moduli::kShared ? Operands(ns[0]) : Operands(ns)},
                                       threads, [&](const Demand& /*demand*/) { return where; });
-      seconds = on_gpu && timed == Span::kKernels ? outcome.kernel_seconds : stopwatch.seconds();
+      calls[run] = static_cast<double>(count) / stopwatch.seconds();
+      kernels[run] = on_gpu ? static_cast<double>(count) / outcome.kernel_seconds : calls[run];
     }
-    std::ranges::sort(times);
-    return times[1];
+    return PowerRates{median(kernels), median(calls)};
   };
 
   // Whole rounds of a block for each multiprocessor, or of an item for each thread.
   const std::size_t round =
       on_gpu ? where.device->card().multiprocessors * 256 / where.image->field.lanes : threads;
-  const double rounds = (on_gpu ? 0.4 : 0.05) / median_seconds(round);
-  const std::size_t count =
-      round * std::clamp<std::size_t>(static_cast<std::size_t>(rounds), 1, kMostPowers / round);
-  return static_cast<double>(count) / median_seconds(count);
+  const double rounds =
+      (on_gpu ? 0.4 : 0.05) * median_rates(round).kernels / static_cast<double>(round);
+  return median_rates(
+      round * std::clamp<std::size_t>(static_cast<std::size_t>(rounds), 1, kMostPowers / round));
 }
 
 }  // namespace limbsmith::bench

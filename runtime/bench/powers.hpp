@@ -6,10 +6,13 @@
 namespace limbsmith::bench {
 
 enum class Moduli { kShared, kOneEach };
-enum class Span { kKernels, kWholeCall };
+
+struct PowerRates {
+  double kernels = 0;
+  double whole_call = 0;  ///< with its packing and copies
+};
 
 /// The batch calls' modular powers a second, where moduli and exponents fill the width.
-double power_rate(int words, Moduli moduli, Span timed, Placement where, int threads,
-                  Random& random);
+PowerRates power_rates(int words, Moduli moduli, Placement where, int threads, Random& random);
 
 }  // namespace limbsmith::bench

@@ -8,6 +8,11 @@
 
 namespace limbsmith::bench {
 
+inline double median(std::array<double, 3> values) {
+  std::ranges::sort(values);
+  return values[1];
+}
+
 /// Steps a second: the median of three runs of about a tenth of a second, after shorter ones
 /// that find that size and warm up. `run` does the steps it is given, and returns their time.
 inline double median_rate(const std::function<double(long steps)>& run) {
@@ -19,8 +24,7 @@ inline double median_rate(const std::function<double(long steps)>& run) {
   }
   std::array<double, 3> rates{};
   for (double& rate : rates) rate = static_cast<double>(steps()) / run(steps());
-  std::ranges::sort(rates);
-  return rates[1];
+  return median(rates);
 }
 
 }  // namespace limbsmith::bench

@@ -21,7 +21,7 @@ class LibraryCall {
  public:
   LibraryCall(const AffineCurve& curve, const Bounds& bounds, const Stage2Limits& limits,
               int processes)
-      : n_(to_digits(curve.n, 16), 16) {
+      : n_(to_gmp(curve.n)) {
     constexpr long kWidestForNtt = 30;  // in limbs, as GMP-ECM's own program has it
     ecm_init(parameters_);
     parameters_->sigma_is_A = 1;
@@ -59,9 +59,7 @@ class LibraryCall {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
   };
 
-  static void assign(mpz_t to, const Integer& value) {
-    mpz_set_str(to, to_digits(value, 16).c_str(), 16);
-  }
+  static void assign(mpz_t to, const Integer& value) { mpz_set(to, to_gmp(value).get_mpz_t()); }
 
   int call() {
     return ecm_factor(factor_.get_mpz_t(), n_.get_mpz_t(), parameters_->B1done, parameters_);

@@ -18,8 +18,14 @@ std::string FieldShape::name() const {
   return lanes > 1 ? fmt::format("{}:{}", strategy, lanes) : std::string(strategy);
 }
 
-bool has_image(std::string_view name, int words, std::span<const Image> images) {
-  return std::ranges::any_of(images, [&](const Image& image) { return fits(image, name, words); });
+std::optional<int> narrowest_width(std::string_view name, int words,
+                                   std::span<const Image> images) {
+  std::optional<int> narrowest;
+  for (const Image& image : images) {
+    const int width = image.purpose.width;
+    if (fits(image, name, words)) narrowest = std::min(width, narrowest.value_or(width));
+  }
+  return narrowest;
 }
 
 std::vector<const Image*> usable_images(std::string_view name, int words, int architecture,

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,8 +53,14 @@ std::span<const Image> embedded_images();
 /// The widest field that the generator can make.
 int widest_supported_words();
 
-/// Whether an image of that name has a width of at least `words`. That is the same for every card.
-bool has_image(std::string_view name, int words, std::span<const Image> images = embedded_images());
+/// The least width of at least `words` among the images of that name. Every card has it.
+std::optional<int> narrowest_width(std::string_view name, int words,
+                                   std::span<const Image> images = embedded_images());
+
+inline bool has_image(std::string_view name, int words,
+                      std::span<const Image> images = embedded_images()) {
+  return narrowest_width(name, words, images).has_value();
+}
 
 /// The images of that name that have a width of at least `words`, and code for the architecture.
 std::vector<const Image*> usable_images(std::string_view name, int words, int architecture,

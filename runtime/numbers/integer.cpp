@@ -1,7 +1,6 @@
 #include "numbers/integer.hpp"
 
 #include <NTL/ZZ_limbs.h>
-#include <gmpxx.h>
 
 #include <algorithm>
 #include <bit>
@@ -12,12 +11,10 @@
 #include "support/error.hpp"
 
 namespace limbsmith {
-namespace {
 
 static_assert(std::endian::native == std::endian::little, "words and limbs are copied as bytes");
 static_assert(GMP_NUMB_BITS == 64 && NTL_ZZ_NBITS == 64, "NTL must be built on a 64-bit GMP");
 
-// GMP serves what NTL lacks: subquadratic radix conversion, Baillie-PSW and roots.
 mpz_class to_gmp(const Integer& value) {
   const auto limbs = limbs_of(value);
   mpz_class result;
@@ -29,8 +26,6 @@ mpz_class to_gmp(const Integer& value) {
 Integer from_gmp(const mpz_class& natural) {
   return from_limbs({mpz_limbs_read(natural.get_mpz_t()), mpz_size(natural.get_mpz_t())});
 }
-
-}  // namespace
 
 Integer from_digits(std::string_view digits, int base) {
   const auto alphanumeric = [](unsigned char c) { return std::isalnum(c) != 0; };

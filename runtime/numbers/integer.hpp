@@ -2,7 +2,7 @@
 
 #include <NTL/ZZ.h>
 #include <fmt/format.h>
-#include <gmp.h>
+#include <gmpxx.h>
 
 #include <cstdint>
 #include <optional>
@@ -22,6 +22,10 @@ inline constexpr int kWordBits = 32;
 constexpr int words_for(long bits) { return static_cast<int>((bits + kWordBits - 1) / kWordBits); }
 
 inline Integer to_integer(std::uint64_t value) { return NTL::conv<Integer>(value); }
+
+/// GMP serves what NTL lacks: subquadratic radix conversion, Baillie-PSW and roots.
+mpz_class to_gmp(const Integer& value);
+Integer from_gmp(const mpz_class& natural);
 
 /// Throws Error unless `digits` is one or more digits of `base`, and nothing else.
 Integer from_digits(std::string_view digits, int base = 10);

@@ -2,6 +2,7 @@
 
 #include <NTL/ZZ.h>
 #include <fmt/format.h>
+#include <gmpxx.h>
 
 #include <algorithm>
 #include <filesystem>
