@@ -9,13 +9,14 @@ toolkit_advice = 'Install the CUDA Toolkit, 12.8 or later, from ' + \
   'https://developer.nvidia.com/cuda-downloads, put its nvcc on PATH, and run ' + \
   '`meson setup --reconfigure` on this build folder.'
 if has_cuda
-  banner = run_command(nvcc, '--version', check: true).stdout()
-  cuda_version = banner.split('release ')[1].split(',')[0]
-  has_cuda = cuda_version.version_compare('>=12.8')
+  banner = run_command(nvcc, '--version', check: false).stdout()
+  cuda_version = 'release ' in banner ? banner.split('release ')[1].split(',')[0] : ''
+  has_cuda = cuda_version != '' and cuda_version.version_compare('>=12.8')
+  fault = cuda_version == '' ? 'nvcc does not run' : f'nvcc @cuda_version@ is too old'
   if not has_cuda and get_option('cuda').enabled()
-    error('nvcc', cuda_version, 'is too old.', toolkit_advice)
+    error(fault + '.', toolkit_advice)
   elif not has_cuda
-    warning('nvcc', cuda_version, 'is too old, so this build is for the CPU only.', toolkit_advice)
+    warning(fault + ', so this build is for the CPU only.', toolkit_advice)
   endif
 elif not get_option('cuda').disabled()
   warning('nvcc was not found, so this build is for the CPU only.', toolkit_advice)

@@ -127,14 +127,21 @@ def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):
     assert re.search(r"spilled to local memory in function '?mont_mul", log)
 
 
-def test_an_old_nvcc_gives_a_cpu_build_and_advice(tree, tmp_path, monkeypatch):
-    old = tmp_path / "bin/nvcc"
-    old.parent.mkdir()
-    old.write_text("#!/bin/sh\necho 'Cuda compilation tools, release 11.8, V11.8.89'\n")
-    old.chmod(0o755)
-    monkeypatch.setenv("PATH", str(old.parent), prepend=":")
+@pytest.mark.parametrize(
+    ("script", "fault"),
+    [
+        ("echo 'Cuda compilation tools, release 11.8, V11.8.89'", "nvcc 11.8 is too old"),
+        ("exit 127", "nvcc does not run"),
+    ],
+)
+def test_an_unfit_nvcc_gives_a_cpu_build_and_advice(tree, tmp_path, monkeypatch, script, fault):
+    unfit = tmp_path / "bin/nvcc"
+    unfit.parent.mkdir()
+    unfit.write_text(f"#!/bin/sh\n{script}\n")
+    unfit.chmod(0o755)
+    monkeypatch.setenv("PATH", str(unfit.parent), prepend=":")
     log = tree.setup("-Dwords=2")
-    assert "nvcc 11.8 is too old" in log
+    assert fault in log
     assert "12.8 or later" in log
     steps = tree.ninja("-t", "commands", "apps/limbsmith-ecm")
     assert "no_device.cpp" in steps
