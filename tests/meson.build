@@ -52,10 +52,11 @@ subdir('fuzz')
 
 sanitizer = find_program('compute-sanitizer', '/usr/local/cuda/bin/compute-sanitizer',
                          required: false)
-foreach tool : sanitizer.found() ? ['memcheck', 'racecheck'] : []
+ecm_tests = {'memcheck': 'GpuEcm*', 'racecheck': 'GpuEcmInBrief*'}
+foreach tool, ecm : sanitizer.found() ? ecm_tests : {}
   add_test_setup(tool,
     exe_wrapper: [sanitizer, '--tool', tool, '--error-exitcode=1'],
-    env: {'GTEST_FILTER': 'GpuRoutines*:GpuEcm*:GpuWalk*'},
+    env: {'GTEST_FILTER': f'GpuRoutines*:@ecm@:GpuWalk*'},
     timeout_multiplier: 10,
   )
 endforeach

@@ -13,8 +13,21 @@ using namespace ecm;
 
 constexpr std::uint32_t kCurvesOfALineup = 37;  // no whole number of warps
 
+std::string name_of(Placement where) {
+  return fmt::format("{} words, {}", where.image->field.words, where.image->field.name());
+}
+
+void expect_the_same_low_point(Backend& got, Backend& expected, const Lineup& lineup) {
+  for (std::size_t i = 0; i < lineup.size(); ++i) {
+    const Integer z = got.value(kLowZ, i);
+    const Integer cross =
+        got.value(kLowX, i) * expected.value(kLowZ, i) - expected.value(kLowX, i) * z;
+    ASSERT_TRUE(z != 0 && NTL::divide(cross, lineup.modulus(i))) << "the ladder of curve " << i;
+  }
+}
+
 void expect_the_cpus_values(Placement where, const Lineup& lineup, Random& random) {
-  SCOPED_TRACE(fmt::format("{} words, {}", where.image->field.words, where.image->field.name()));
+  SCOPED_TRACE(name_of(where));
   const Stage2Layout layout = Stage2Layout::choose(20, 500, 60);
   const std::array backends{make_gpu_backend(where, 2), make_cpu_backend(2)};
   const auto& [got, expected] = backends;
@@ -24,13 +37,12 @@ void expect_the_cpus_values(Placement where, const Lineup& lineup, Random& rando
     backend->climb({scalar.words.data(), scalar.bits, 45, true});
     backend->climb({scalar.words.data(), 45, 0, false});
   }
+  ASSERT_NO_FATAL_FAILURE(expect_the_same_low_point(*got, *expected, lineup));
   std::vector<Integer> xs;
   std::vector<Integer> zs;
   for (std::size_t i = 0; i < lineup.size(); ++i) {
     xs.push_back(got->value(kLowX, i));
     zs.push_back(got->value(kLowZ, i));
-    const Integer cross = xs[i] * expected->value(kLowZ, i) - expected->value(kLowX, i) * zs[i];
-    ASSERT_TRUE(zs[i] != 0 && NTL::divide(cross, lineup.modulus(i))) << "the ladder of curve " << i;
   }
 
   const Stage2Program program(layout);
@@ -73,6 +85,41 @@ TEST(GpuEcm, EveryFieldWithAModulusForEachCurveGivesTheCpusValues) {
     lineup.add(NTL::power2_ZZ(bits) - 189, 5, 3);
     while (lineup.size() < kCurvesOfALineup) lineup.add(random_prime(bits / 2 + 14, random), 7, 2);
     expect_the_cpus_values(where, lineup, random);
+  }
+}
+
+// Every branch of the three kernels in 30 products, since racecheck is too slow for the above.
+TEST(GpuEcmInBrief, EveryKernelGivesTheCpusValues) {
+  constexpr std::uint32_t kScalar = 0b101;
+  constexpr std::array kProducts{Product{kProduct, {kU, kV, 1}, {kW}},
+                                 Product{kU, {kProduct}, {kV, kW, -1}}};
+  constexpr std::array kPairs{Pair{kU, kV}, Pair{kU, kW}, Pair{kV, kW}};
+  Random random(1);
+  auto fields = every_field(kOneNumberImage);
+  if (gpu::has_image(kManyNumbersImage, 1)) {
+    std::ranges::copy(every_field(kManyNumbersImage), std::back_inserter(fields));
+  }
+  for (const Placement& where : fields) {
+    SCOPED_TRACE(name_of(where));
+    const Integer n = random_odd(long{kWordBits} * where.image->field.words - 2, random);
+    Lineup lineup;
+    lineup.add(n, 1000, kCurvesOfALineup);
+    const std::array backends{make_gpu_backend(where, 2), make_cpu_backend(2)};
+    for (const auto& backend : backends) {
+      backend->load(lineup, kNamedCells);
+      backend->climb({&kScalar, 3, 1, true});
+      backend->climb({&kScalar, 1, 0, false});
+      for (const Cell cell : {kU, kV, kW}) {
+        backend->write(cell, [&](std::size_t i) { return n / (cell + to_integer(i)); });
+      }
+      backend->compute(kProducts);
+      backend->accumulate(kPairs);
+    }
+    const auto& [got, expected] = backends;
+    expect_the_same_low_point(*got, *expected, lineup);
+    for (std::size_t i = 0; i < lineup.size(); ++i) {
+      ASSERT_EQ(got->value(kProduct, i), expected->value(kProduct, i)) << "curve " << i;
+    }
   }
 }
 
