@@ -16,6 +16,7 @@ private_dependencies = [
 
 runtime_paths = [
   'batch/batch.cpp',
+  'batch/chunk.cpp',
   'batch/gpu_backend.cpp',
   'batch/job.cpp',
   'batch/run.cpp',

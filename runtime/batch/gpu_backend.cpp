@@ -1,9 +1,10 @@
 #include "batch/gpu_backend.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <future>
 
+#include "batch/chunk.hpp"
 #include "gpu/array.hpp"
 #include "gpu/field.hpp"
 #include "gpu/launch.hpp"
@@ -11,34 +12,11 @@
 namespace limbsmith::batch {
 namespace {
 
-using Words = std::vector<std::uint32_t>;
-
 constexpr int kWidestWindow = 5;
-constexpr std::size_t kMostChunkWords = std::size_t{16} << 20;
-constexpr double kChunkSeconds = 0.03;  // short, so that the first and last copies matter little
-
-std::size_t words_of(const mpz_class& x) { return words_for(static_cast<long>(bits_of(x))); }
-
-/// Into zeroed words that hold it.
-void put(std::uint32_t* words, const mpz_class& x) {
-  static_assert(std::endian::native == std::endian::little);
-  if (x != 0) std::memcpy(words, mpz_limbs_read(x.get_mpz_t()), sizeof *words * words_of(x));
-}
-
-void put_reduced(std::uint32_t* words, const mpz_class& x, const mpz_class& n) {
-  if (x >= 0 && x < n) return put(words, x);
-  mpz_class reduced;
-  mpz_mod(reduced.get_mpz_t(), x.get_mpz_t(), n.get_mpz_t());
-  put(words, reduced);
-}
-
-void take(mpz_class& x, std::span<const std::uint32_t> words) {
-  const auto limbs = static_cast<mp_size_t>(divide_up(words.size_bytes(), sizeof(mp_limb_t)));
-  mp_limb_t* place = mpz_limbs_write(x.get_mpz_t(), limbs);
-  place[limbs - 1] = 0;
-  std::memcpy(place, words.data(), words.size_bytes());
-  mpz_limbs_finish(x.get_mpz_t(), limbs);
-}
+// A chunk is short, so that the first and last copies matter little, and its memory is soon reused.
+constexpr double kChunkSeconds = 0.01;
+constexpr std::size_t kChunkWords = std::size_t{2} << 20;
+constexpr std::size_t kMostChunkWords = std::size_t{16} << 20;  // even if the card is not full
 
 /// The window with the fewest products, counting those that fill the table.
 int window_for(std::size_t bits) {
@@ -48,12 +26,14 @@ int window_for(std::size_t bits) {
   return window;
 }
 
-/// The items of one launch, packed, with zeros up to a whole block.
-struct Chunk {
-  std::span<const std::size_t> items;
-  std::size_t padded = 0;
-  std::size_t y_bits = 0;
-  Words xs{}, ys{}, moduli{};
+/// A chunk and its copy on the card. While a kernel works on one slot, the host serves another.
+struct Slot {
+  using Buffer = std::optional<gpu::Array<std::uint32_t>>;
+
+  bool empty() const { return chunk.shape.items.empty(); }
+
+  Chunk chunk;
+  Buffer xs, ys, moduli;
 };
 
 class GpuRun {
@@ -65,68 +45,56 @@ class GpuRun {
         words_(image_.field.words),
         lanes_(image_.field.lanes),
         threads_(threads),
-        kernel_(device_.load(image_, kernel_name())),
-        shares_exponent_(job.operation == Operation::kPower && job.ys.is_shared()) {
+        kernel_(device_.load(image_, kernel_name())) {
     if (job.moduli.is_shared()) {
       const Integer n = from_gmp(job.moduli[0]);
       shared_modulus_ = gpu::Field(image_.field, gpu::Form::kReduced, n).parameters();
     }
   }
 
-  /// As many of the first items as one launch should take.
-  Chunk pack(std::span<const std::size_t> items) const {
-    Chunk chunk = measure(items);
-    const std::size_t y_words = words_for(static_cast<long>(chunk.y_bits));
-    chunk.xs.resize(chunk.padded * words_);
-    chunk.ys.resize(shares_exponent_ ? y_words : chunk.padded * y_words);
-    chunk.moduli.resize(shared_modulus_ ? 0 : chunk.xs.size());
-    if (shares_exponent_) put(chunk.ys.data(), job_.ys[0]);
-    for_each(chunk, [&](std::size_t at, std::size_t item) {
-      const mpz_class& n = job_.moduli[item];
-      put_reduced(&chunk.xs[at * words_], job_.xs[item], n);
-      if (!shared_modulus_) put(&chunk.moduli[at * words_], n);
-      if (job_.operation == Operation::kMultiply) {
-        put_reduced(&chunk.ys[at * words_], job_.ys[item], n);
-      } else if (job_.operation == Operation::kPower && !shares_exponent_) {
-        put(&chunk.ys[at * y_words], job_.ys[item]);
-      }
-    });
-    return chunk;
+  /// Moves as many of the first items as one launch should take to the card. There may be none.
+  void fill(Slot& slot, std::span<const std::size_t>& items) {
+    slot.chunk.shape = {};
+    if (items.empty()) return;
+    slot.chunk.pack(job_, first_shape(items), threads_);
+    items = items.subspan(slot.chunk.shape.items.size());
+    upload(slot.xs, slot.chunk.xs);
+    upload(slot.ys, slot.chunk.ys);
+    if (!shared_modulus_) upload(slot.moduli, slot.chunk.moduli);
   }
 
-  /// Replaces the chunk's xs by the results, and returns the kernel's time.
-  double launch(Chunk& chunk) {
-    const std::size_t threads = std::min(chunk.padded * lanes_, kernel_.resident_threads());
-    const int y_words = words_for(static_cast<long>(chunk.y_bits));
-    const int window = job_.operation == Operation::kPower ? window_for(chunk.y_bits) : 0;
-    std::uint32_t* xs = upload(xs_, chunk.xs);
-    const std::uint32_t* ys = upload(ys_, chunk.ys);
-    std::uint32_t* tables = reserve(tables_, threads / lanes_ * words_ << window);
-    const auto start = [&](const auto& moduli) {
-      return gpu::launch(device_, kernel_, threads, moduli, xs, chunk.padded, ys, y_words,
-                         shares_exponent_ ? 0 : y_words, tables, window);
-    };
-    const double seconds =
-        shared_modulus_ ? start(*shared_modulus_) : start(upload(moduli_, chunk.moduli));
-    device_.copy(chunk.xs.data(), xs, std::span(chunk.xs).size_bytes());
-    return seconds;
+  /// Starts to replace the slot's xs by the results. The future has the kernel's time.
+  std::future<double> launch(const Slot& slot) {
+    const Chunk::Shape& shape = slot.chunk.shape;
+    const std::size_t threads = std::min(shape.padded * lanes_, kernel_.resident_threads());
+    const int window = job_.operation == Operation::kPower ? window_for(shape.y_bits) : 0;
+    reserve(tables_, threads / lanes_ * words_ << window);
+    return std::async(std::launch::async, [this, &slot, shape, threads, window] {
+      const auto y_words = static_cast<int>(shape.y_words());
+      const auto start = [&](const auto& moduli) {
+        return gpu::launch(device_, kernel_, threads, moduli, slot.xs->get(), shape.padded,
+                           slot.ys->get(), y_words, job_.shares_exponent() ? 0 : y_words,
+                           tables_->get(), window);
+      };
+      return shared_modulus_ ? start(*shared_modulus_) : start(slot.moduli->get());
+    });
   }
 
-  void unpack(const Chunk& chunk, std::span<mpz_class> results) {
-    for_each(chunk, [&](std::size_t at, std::size_t item) {
-      take(results[item], std::span(chunk.xs).subspan(at * words_, words_));
-    });
-    for (const std::size_t item :
-         {chunk.items.back(), chunk.items[random_() % chunk.items.size()]}) {
-      if (results[item] != job_.compute(item)) {
+  /// Fetches a launched slot's results, and checks two of them.
+  void collect(Slot& slot, std::span<mpz_class> results) {
+    if (slot.empty()) return;
+    device_.copy(slot.chunk.xs.data(), slot.xs->get(), std::span(slot.chunk.xs).size_bytes());
+    slot.chunk.unpack(results, threads_);
+    const auto items = slot.chunk.shape.items;
+    const std::array samples{items.back(), items[random_() % items.size()]};
+    parallel_for(threads_, samples.size(), [&](std::size_t sample) {
+      if (const std::size_t item = samples[sample]; results[item] != job_.compute(item)) {
         throw WrongResult("the GPU's result at index {} differs from GMP's", item);
       }
-    }
+    });
   }
 
  private:
-  using Buffer = std::optional<gpu::Array<std::uint32_t>>;
-
   std::string kernel_name() const {
     if (job_.operation == Operation::kPower) return "batch_power";
     return job_.operation == Operation::kMultiply ? "batch_multiply" : "batch_invert";
@@ -138,38 +106,30 @@ class GpuRun {
   }
 
   /// Whole loads of the card, until they take long enough or too much memory.
-  Chunk measure(std::span<const std::size_t> items) const {
+  Chunk::Shape first_shape(std::span<const std::size_t> items) const {
     const std::size_t load = kernel_.resident_threads() / lanes_;
     const double product_seconds = image_.purpose.busy_seconds / device_.card().multiprocessors;
     std::size_t count = 0;
     std::size_t most_bits = 0;
     for (double seconds = 0; count < items.size(); ++count) {
       const std::size_t bits = std::max(most_bits, y_bits(items[count]));
-      const std::size_t item_words = words_ + (shares_exponent_ ? 0 : bits / kWordBits);
-      const bool is_full = (count + 1) * item_words > kMostChunkWords;
-      if (count > 0 && (is_full || (count % load == 0 && seconds > kChunkSeconds))) break;
+      const std::size_t item_words = words_ + (job_.shares_exponent() ? 0 : bits / kWordBits);
+      const std::size_t words = (count + 1) * item_words;
+      const bool is_enough = seconds > kChunkSeconds || words > kChunkWords;
+      if (count > 0 && (words > kMostChunkWords || (is_enough && count % load == 0))) break;
       most_bits = bits;
       seconds += product_seconds * job_.products(items[count]);
     }
-    return {items.first(count), kernel_.padded(count * lanes_) / lanes_, most_bits};
+    return {items.first(count), kernel_.padded(count * lanes_) / lanes_, words_, most_bits};
   }
 
-  template <class Visit>
-  void for_each(const Chunk& chunk, Visit visit) const {
-    constexpr std::size_t kPortion = 4096;
-    parallel_in_portions(threads_, chunk.items.size(), kPortion,
-                         [&](std::size_t at) { visit(at, chunk.items[at]); });
-  }
-
-  std::uint32_t* reserve(Buffer& buffer, std::size_t words) {
+  void reserve(Slot::Buffer& buffer, std::size_t words) {
     if (!buffer || buffer->size() < words) buffer.emplace(device_, words);
-    return buffer->get();
   }
 
-  std::uint32_t* upload(Buffer& buffer, const Words& words) {
+  void upload(Slot::Buffer& buffer, std::span<const std::uint32_t> words) {
     reserve(buffer, words.size());
     buffer->write(words);
-    return buffer->get();
   }
 
   const Job& job_;
@@ -179,9 +139,8 @@ class GpuRun {
   std::size_t lanes_;
   int threads_;
   gpu::Kernel kernel_;
-  bool shares_exponent_;
   std::optional<gpu::PackedArgument> shared_modulus_;
-  Buffer xs_, ys_, moduli_, tables_;
+  Slot::Buffer tables_;
   Random random_{std::random_device()()};
 };
 
@@ -194,18 +153,16 @@ std::string_view image_for(const Job& job) {
 double run_on_gpu(const Job& job, std::span<const std::size_t> items, Placement where, int threads,
                   std::span<mpz_class> results) {
   GpuRun run(job, where, threads);
+  Slot running;
+  Slot other;
   double seconds = 0;
-  Chunk done;
-  for (Chunk next = run.pack(items); !next.items.empty();) {
-    Chunk running = std::move(next);
-    items = items.subspan(running.items.size());
-    auto launched = std::async(std::launch::async, [&] { return run.launch(running); });
-    if (!done.items.empty()) run.unpack(done, results);
-    next = items.empty() ? Chunk() : run.pack(items);
+  for (run.fill(running, items); !running.empty(); std::swap(running, other)) {
+    auto launched = run.launch(running);
+    run.collect(other, results);
+    run.fill(other, items);
     seconds += launched.get();
-    done = std::move(running);
   }
-  run.unpack(done, results);
+  run.collect(other, results);
   return seconds;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <limbsmith/batch.hpp>
 
@@ -14,6 +16,8 @@ class Job {
   Job(Operation operation, const Operands& xs, const Operands& ys, const Operands& moduli);
 
   std::size_t size() const { return size_; }
+
+  bool shares_exponent() const { return operation == Operation::kPower && ys.is_shared(); }
 
   /// An item's result, by GMP. An inverse that does not exist is zero.
   mpz_class compute(std::size_t item) const;
@@ -30,6 +34,11 @@ class Job {
   std::size_t size_ = 1;
 };
 
-inline std::size_t bits_of(const mpz_class& x) { return mpz_sizeinbase(x.get_mpz_t(), 2); }
+/// Of |x|, and 1 for zero. It is inline, unlike GMP's, since every item needs it several times.
+inline std::size_t bits_of(const mpz_class& x) {
+  const std::size_t top = std::max<std::size_t>(mpz_size(x.get_mpz_t()), 1) - 1;
+  const mp_limb_t limb = mpz_getlimbn(x.get_mpz_t(), static_cast<mp_size_t>(top));
+  return top * GMP_NUMB_BITS + std::bit_width(limb | 1);
+}
 
 }  // namespace limbsmith::batch

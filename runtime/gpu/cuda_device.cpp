@@ -25,12 +25,19 @@ struct Releaser {
 template <class Handle, auto release>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<release>>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Library = Owned<cudaLibrary_t, cudaLibraryUnload>;
 
 Event make_event() {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync), "create an event");
   return Event(event);
+}
+
+Stream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return Stream(stream);
 }
 
 void require_card(int index) {
@@ -62,6 +69,8 @@ class CudaDevice final : public Device {
     select();
     start_ = make_event();
     stop_ = make_event();
+    launches_ = make_stream();
+    copies_ = make_stream();
   }
 
   const Card& card() const override { return card_; }
@@ -79,13 +88,13 @@ class CudaDevice final : public Device {
     void* address = nullptr;
     check(cudaMalloc(&address, bytes), fmt::format("allocate {} MiB", bytes >> 20));
     std::shared_ptr<void> memory(address, Releaser<cudaFree>{});
-    check(cudaMemset(address, 0, bytes), "clear memory");
+    finish_copy(cudaMemsetAsync(address, 0, bytes, copies_.get()), "clear memory");
     return memory;
   }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     select();
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copy memory");
+    finish_copy(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, copies_.get()), "copy memory");
   }
 
   void prefer_fetch_size(std::size_t bytes) override {
@@ -115,12 +124,12 @@ class CudaDevice final : public Device {
 
   double launch(const Kernel& kernel, Grid grid, std::span<void*> arguments) override {
     select();
-    check(cudaEventRecord(start_.get()), "record an event");
+    check(cudaEventRecord(start_.get(), launches_.get()), "record an event");
     check(cudaLaunchKernel(kernel.handle, dim3(static_cast<unsigned>(grid.blocks)),
                            dim3(grid.block_threads), arguments.data(),
-                           kernel.shared_memory.bytes(grid.block_threads), nullptr),
+                           kernel.shared_memory.bytes(grid.block_threads), launches_.get()),
           "launch a kernel");
-    check(cudaEventRecord(stop_.get()), "record an event");
+    check(cudaEventRecord(stop_.get(), launches_.get()), "record an event");
     check(cudaEventSynchronize(stop_.get()), "finish a kernel");
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "time a kernel");
@@ -130,6 +139,11 @@ class CudaDevice final : public Device {
  private:
   /// CUDA's current device belongs to the calling thread.
   void select() const { check(cudaSetDevice(card_.index), "select the GPU"); }
+
+  void finish_copy(cudaError_t started, std::string_view action) const {
+    check(started, action);
+    check(cudaStreamSynchronize(copies_.get()), action);
+  }
 
   cudaLibrary_t library(const Image& image) {
     Library& loaded = libraries_[image.fatbin];
@@ -156,6 +170,8 @@ class CudaDevice final : public Device {
   std::size_t most_shared_bytes_ = 0;
   Event start_;
   Event stop_;
+  Stream launches_;
+  Stream copies_;
   std::map<const void*, Library> libraries_;
 };
 

@@ -43,7 +43,8 @@ struct Grid {
   int block_threads = 0;
 };
 
-/// One GPU, for one thread at a time. Every call returns when its work is done, or throws Error.
+/// One GPU. Every call returns when its work is done, or throws Error. It serves one thread at a
+/// time, but a second may allocate and copy while a launch runs.
 class Device {
  public:
   /// Throws Error with the cause if the card is absent or cannot run this build's images.

@@ -11,24 +11,20 @@ namespace {
 
 using Numbers = std::vector<mpz_class>;
 
-mpz_class as_mpz(const Integer& x) {
-  return mpz_class(to_digits(NTL::abs(x), 16), 16) * NTL::sign(x);
-}
-
 Batch make_batch() { return Batch({.device = processors().gpu_required() ? "gpu" : "cpu"}); }
 
 /// Operands, with the results that they must give.
 struct Trial {
   void add(const Integer& x, const Integer& y, const Integer& exponent, const Integer& n) {
-    xs.push_back(as_mpz(x));
-    ys.push_back(as_mpz(y));
-    exponents.push_back(as_mpz(exponent));
-    moduli.push_back(as_mpz(n));
-    products.push_back(as_mpz(x * y % n));
+    xs.push_back(to_gmp(x));
+    ys.push_back(to_gmp(y));
+    exponents.push_back(to_gmp(exponent));
+    moduli.push_back(to_gmp(n));
+    products.push_back(to_gmp(x * y % n));
     const bool trivial = NTL::IsOne(n) != 0;
-    powers.push_back(trivial ? 0 : as_mpz(NTL::PowerMod(x % n, exponent, n)));
+    powers.push_back(trivial ? 0 : to_gmp(NTL::PowerMod(x % n, exponent, n)));
     inverses.emplace_back();
-    if (NTL::IsOne(NTL::GCD(x, n))) inverses.back() = trivial ? 0 : as_mpz(NTL::InvMod(x % n, n));
+    if (NTL::IsOne(NTL::GCD(x, n))) inverses.back() = trivial ? 0 : to_gmp(NTL::InvMod(x % n, n));
   }
 
   void add_edges(const Integer& n, Random& random) {
@@ -69,7 +65,7 @@ TEST(BatchOnEitherBackend, ASharedModulus) {
       Trial trial;
       trial.add_edges(n, random);
       trial.add(n - 2, n, random_odd(bits + 1, random), n);
-      trial.check(batch, as_mpz(n));
+      trial.check(batch, to_gmp(n));
     }
   }
 }
@@ -171,6 +167,8 @@ TEST(BatchCalls, ItemsKeepTheirPlacesOverLaunchesAndAWrongResultIsCaught) {
   const mpz_class n = (mpz_class(1) << 89) - 1;
   Numbers xs(200);
   for (std::size_t i = 0; i < xs.size(); ++i) xs[i] = n - 2 - i;
+  std::fill(xs.begin() + 128, xs.end(), 0);  // where longer numbers have been
+  xs[130] = 1;
   const auto power = [&](int exponent) {
     return batch::run({batch::Operation::kPower, xs, exponent, n}, 2,
                       [&](const Demand& /*demand*/) {
