@@ -1,32 +1,24 @@
 """The names that users may give to a header's types."""
 
 import re
-from functools import cache
 
 from limbsmith.errors import Error
-from limbsmith.places import TEMPLATES
-from limbsmith.strategies import STRATEGIES
 
-_DECLARED = re.compile(
-    r"^(?:struct|class|enum class|using)\s+(?:alignas[^)]*\)\s+)?([A-Z]\w*)", re.M
-)
-_DECLARED_ELSEWHERE = {"Internal", "Batch", "BatchOptions", "Operands"}
-
-
-@cache
-def _taken() -> set[str]:
-    parts = (
-        part
-        for folder in ("library", "arithmetic", "aes")
-        for part in (TEMPLATES / folder).iterdir()
-    )
-    declared = {name for part in parts for name in _DECLARED.findall(part.read_text())}
-    return declared | _DECLARED_ELSEWHERE | {strategy.capitalize() for strategy in STRATEGIES}
+PUBLIC_TYPES = {
+    *("Word", "Number", "Carried", "Division", "Staging"),
+    *("Modulus", "LazyModulus", "Status", "Residue", "Inverse"),
+    *("Cios", "Split", "Tensor", "Toeplitz", "Point", "PointBuffer", "PointLabel"),
+    *("AesBlock", "AesKeys", "AesTables", "CompactAesTables", "ReplicatedAesTables"),
+}
+"""What headers declare in the namespace limbsmith. A new one takes a name away from users."""
+_BATCH_TYPES = {"Batch", "BatchOptions", "Operands"}
+_MEMBER_TYPE = "Internal"
+_MACRO_PREFIX = "LIMBSMITH_"
 
 
 def checked_name(name: str) -> str:
     if not re.fullmatch(r"[A-Z][A-Za-z0-9_]{0,39}", name):
         raise Error(f"{name!r} is no name: take a capital, then up to 39 letters, digits or _")
-    if name in _taken() or name.endswith("AesTables"):
-        raise Error(f"{name!r} is the name of one of Limbsmith's own types")
+    if name in {*PUBLIC_TYPES, *_BATCH_TYPES, _MEMBER_TYPE} or name.startswith(_MACRO_PREFIX):
+        raise Error(f"{name!r} is the name of one of Limbsmith's own types or macros")
     return name

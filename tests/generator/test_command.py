@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from limbsmith.cli import main
+from limbsmith.names import PUBLIC_TYPES
+from limbsmith.strategies import fields_for
 
 HERE = Path(__file__).parent
 
@@ -91,11 +93,22 @@ def test_a_bad_strategy_is_named(options, message):
         ("--modulus 7 --name A{};int", "is no name"),
         ("--modulus 7 --name Residue", "one of Limbsmith's own types"),
         ("--modulus 7 --name Number", "one of Limbsmith's own types"),
+        ("--modulus 7 --name LIMBSMITH_AES", "own types or macros"),
     ],
 )
 def test_a_bad_fixed_modulus_is_named(options, message, capsys):
     assert main(["emit", *options.split()]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_a_name_is_free_unless_the_header_has_a_public_type_of_it(capsys):
+    assert main(["emit", "--words", "1", "--name", "Warp"]) == 0
+    header = capsys.readouterr().out
+    assert "using Warp = Cios<1>;" in header
+    public = re.sub(r"(?ms)^namespace (?:limbsmith::)?internal \{.*?^\}  // namespace", "", header)
+    head = r"(?m)^(?:struct|class|enum class|enum|using)\s+(?:alignas[^)]*\)\s+)?([A-Z]\w*)"
+    strategies = {field.cpp_name.partition("<")[0] for field in fields_for(32)}
+    assert {*re.findall(head, public), *strategies} == {*PUBLIC_TYPES, "Warp"}
 
 
 def test_a_fixed_modulus_is_inspected_and_ptxas_accepts_it(nvcc, tmp_path):
