@@ -45,8 +45,19 @@ def _as_python(text: str) -> str:
     )
 
 
+def _ends_in_bare_power(node: ast.expr, last: ast.expr) -> bool:
+    """A node's extent takes in its operands' brackets, but not its own."""
+    is_power = isinstance(last, ast.BinOp) and isinstance(last.op, ast.Pow)
+    return is_power and last.end_col_offset == node.end_col_offset
+
+
 def _value(node: ast.expr) -> int:
+    """Refuses the two forms that the apps, with GMP-ECM's grammar, read otherwise than Python."""
     match node:
+        case ast.BinOp(_, ast.Pow(), exponent) if _ends_in_bare_power(node, exponent):
+            raise ValueError("a^b^c needs brackets: write a^(b^c) or (a^b)^c")
+        case ast.UnaryOp(ast.USub(), operand) if _ends_in_bare_power(node, operand):
+            raise ValueError("-a^b needs brackets: write -(a^b) or (-a)^b")
         case ast.Constant(int(value)):
             return value
         case ast.UnaryOp(ast.USub(), operand):
