@@ -33,7 +33,8 @@ def _digits(name: str) -> str:
 def parse(name: str) -> int:
     """Read one architecture, such as "80", "8.0" or "sm_80", without asking nvcc."""
     if _digits(name) not in map(str, range(OLDEST_ARCHITECTURE, NO_NEWEST)):
-        raise Error(f"'{name}' is no GPU architecture from {OLDEST_ARCHITECTURE} on")
+        advice = f"give a number from {OLDEST_ARCHITECTURE} on, such as 90"
+        raise Error(f"'{name}' is no GPU architecture: {advice}")
     return int(_digits(name))
 
 

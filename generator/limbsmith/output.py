@@ -1,8 +1,8 @@
-"""Writes generated text."""
+"""Writes generated text and reports, as UTF-8 whatever the locale."""
 
 import os
 import sys
-from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from limbsmith.errors import Error
@@ -10,31 +10,45 @@ from limbsmith.errors import Error
 
 def write(text: str, path: Path | None) -> None:
     """To stdout, or to `path` all at once. An unchanged file keeps its time stamp."""
+    data = text.encode(errors="surrogateescape")  # a file's name may be in any encoding
     if path is None or str(path) == "-":
-        sys.stdout.write(text)
-        sys.stdout.flush()
+        _to_stdout(data)
         return
-    data = text.encode()
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)
-        elif not path.exists() or path.read_bytes() != data:
-            _replace(path.resolve(), data)
+        _to_file(data, path)
     except OSError as error:
         raise Error(f"cannot write {path}: {error.strerror}") from error
 
 
-def _replace(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+def show(report: str) -> None:
+    write(f"{report}\n", None)
+
+
+def _to_stdout(data: bytes) -> None:
+    if sys.stdout is None:
+        raise Error("cannot write to stdout: it is closed")
+    try:
+        while data:  # an unbuffered stream may take only a part
+            data = data[sys.stdout.buffer.write(data) :]
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        sys.stdout = None  # or the interpreter tries to flush it again on the way out
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise Error(f"cannot write to stdout: {error.strerror}") from error
+
+
+def _to_file(data: bytes, path: Path) -> None:
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # a device or a pipe
+        return
+    with suppress(FileNotFoundError):
+        if path.read_bytes() == data:
+            return
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         draft.write_bytes(data)
-        draft.replace(path)
+        draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def dependency_rule(target: Path, sources: Iterable[Path]) -> str:
-    def escaped(path: Path) -> str:
-        return str(path).replace("$", "$$").replace(" ", r"\ ").replace("#", r"\#")
-
-    return f"{escaped(target)}: {' '.join(map(escaped, sources))}\n"

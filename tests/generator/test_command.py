@@ -15,10 +15,11 @@ from limbsmith.names import PUBLIC_TYPES
 from limbsmith.strategies import fields_for
 
 HERE = Path(__file__).parent
+GENERATOR = HERE.parents[1] / "generator"
 
 
 def limbsmith(*arguments, **environment):
-    environment = os.environ | {"PYTHONPATH": str(HERE.parents[1] / "generator")} | environment
+    environment = os.environ | {"PYTHONPATH": str(GENERATOR)} | environment
     command = [sys.executable, "-m", "limbsmith", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, env=environment)
 
@@ -89,6 +90,7 @@ def test_a_bad_strategy_is_named(options, message):
         ("--modulus 2^64+1 --words 2", "has 65 bits, and 2 words hold 64"),
         ("--modulus 2^1536+1", "at most 48 words, not 49"),
         ("--modulus 2^255-19 --strategy tensor", "needs the strategy cios"),
+        ("--modulus 7 --strategy fast", "there is no strategy 'fast'"),
         ("--modulus 7x", "cannot read '7x'"),
         ("--modulus 7 --name A{};int", "is no name"),
         ("--modulus 7 --name Residue", "one of Limbsmith's own types"),
@@ -183,10 +185,49 @@ def test_a_bad_number_of_rounds_is_named(rounds):
     assert f"from 1 to 32 AES rounds, not '{rounds}'" in result.stderr
 
 
-def test_an_unwritable_file_is_named(tmp_path):
-    result = limbsmith("emit", "--words", 1, "-o", tmp_path / "absent/a.cuh")
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("absent/a.cuh", "No such file"), ("loop", "Too many levels"), (".", "Is a directory")],
+)
+def test_an_unwritable_file_is_named(tmp_path, capsys, name, cause):
+    (tmp_path / "loop").symlink_to("loop")
+    assert main(["emit", "--words", "1", "-o", str(tmp_path / name)]) == 1
+    assert f"cannot write {tmp_path / name}: {cause}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("redirection", "cause"), [(">&-", "it is closed"), (">/dev/full", "No space left on device")]
+)
+def test_an_unwritable_stdout_is_named(redirection, cause):
+    command = f'"$0" -m limbsmith prove --words 1 {redirection}'
+    environment = os.environ | {"PYTHONPATH": str(GENERATOR), "PYTHONUNBUFFERED": ""}
+    result = subprocess.run(
+        ["/bin/sh", "-c", command, sys.executable], capture_output=True, text=True, env=environment
+    )
     assert result.returncode == 1
-    assert "absent/a.cuh: No such file" in result.stderr
+    assert result.stderr == f"limbsmith: cannot write to stdout: {cause}\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "is_ptx"),
+    [("-o a.ptx", True), ("-o a.h", False), ("-o a.ptx --format cuh", False)],
+)
+def test_the_format_follows_the_files_name_unless_it_is_given(
+    tmp_path, monkeypatch, options, is_ptx
+):
+    monkeypatch.chdir(tmp_path)
+    assert main(["emit", "--words", "1", *options.split()]) == 0
+    assert ("\n.version " in Path(options.split()[1]).read_text()) == is_ptx
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [("emit --word 1", "unrecognized arguments"), ("help", r"prove'?\)$")],
+)
+def test_no_abbreviation_is_taken_and_no_internal_command_is_offered(capsys, arguments, message):
+    with pytest.raises(SystemExit):
+        main(arguments.split())
+    assert re.search(message, capsys.readouterr().err)
 
 
 @pytest.mark.parametrize(("words", "architecture"), [(1, 75), (7, 90), (16, 120)])

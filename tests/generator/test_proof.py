@@ -1,6 +1,7 @@
 """`limbsmith prove`: what it proves, what it refuses, and how it says so."""
 
 import json
+import os
 from dataclasses import replace
 
 import pytest
@@ -127,7 +128,7 @@ def test_a_fault_in_one_format_alone_is_reported(run, monkeypatch, file_format, 
         (["--modulus", "2^64", "{header}"], "even"),
         (["--modulus", "2^61-1", "{header}"], "no routine for a fixed modulus"),
         (["--modulus", "2^127-1", "--words", "3"], "127 bits"),
-        (["{header}.missing"], "No such file"),
+        (["{header}.missing"], "header.missing: No such file"),
         ([__file__], "has no arithmetic"),
     ],
 )
@@ -137,6 +138,13 @@ def test_bad_requests_name_their_cause(run, tmp_path, arguments, cause):
     status, output, errors = run(*(argument.format(header=header) for argument in arguments))
     assert (status, output) == (1, "")
     assert cause in errors
+
+
+def test_a_files_name_need_not_be_utf_8(tmp_path, capsysbinary):
+    path = tmp_path / os.fsdecode(b"caf\xe9.cuh")
+    path.write_text(emitted(field_of(1)))
+    assert main(["prove", str(path)]) == 0
+    assert capsysbinary.readouterr().out.startswith(bytes(path) + b": 1 words")
 
 
 FIRST = "sub.cc.u32 diff0, a0, b0;"

@@ -76,7 +76,7 @@ def inspect_fields(
                 _routine_entry(routine, kernels.pop(routine.name, None))
                 for routine in field.routines + blocks.routines
             ]
-            target = toolkit.architecture if toolkit else None
+            target = toolkit.target if toolkit else None
             rivals = map(_candidate, choice.usable(choice.candidates(field.words), architecture))
             yield Inspection(field, target, routines, [*kernels.values()], [*rivals])
 

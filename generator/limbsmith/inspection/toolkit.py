@@ -39,11 +39,11 @@ class MachineCode:
 @dataclass(frozen=True)
 class Toolkit:
     nvcc: Path
-    code: int
+    architecture: int
 
     @property
-    def architecture(self) -> str:
-        return f"sm_{self.code}"
+    def target(self) -> str:
+        return f"sm_{self.architecture}"
 
     @staticmethod
     def find(request: str = "", nvcc: str | None = None) -> "Toolkit | None":
@@ -88,7 +88,7 @@ class Toolkit:
         return os.pathsep.join([str(self.nvcc.resolve().parent), *os.get_exec_path()])
 
     def _nvcc(self, *arguments: str | Path) -> str:
-        return self._run(self.nvcc, f"-arch={self.architecture}", *arguments)
+        return self._run(self.nvcc, f"-arch={self.target}", *arguments)
 
     def _run(self, *command: str | Path) -> str:
         result = subprocess.run(
@@ -96,6 +96,7 @@ class Toolkit:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            errors="replace",
             env=os.environ | {"PATH": self._path},
             check=False,
         )

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from limbsmith import choice
+from limbsmith import choice, output
 from limbsmith.architectures import OLDEST_ARCHITECTURE
 from limbsmith.errors import Error
 from limbsmith.expression import evaluate
@@ -67,7 +67,7 @@ def _reports(arguments: argparse.Namespace) -> Iterator[Report]:
 def _run(arguments: argparse.Namespace) -> None:
     verdicts: list[Verdict] = []
     for report in _reports(arguments):
-        print(json.dumps(as_json(report)) if arguments.json else as_text(report), flush=True)
+        output.show(json.dumps(as_json(report)) if arguments.json else as_text(report))
         verdicts += report.verdicts
     if unproved := sum(verdict.status is Status.UNPROVED for verdict in verdicts):
         raise Error(f"{unproved} {'routine is' if unproved == 1 else 'routines are'} unproved")
@@ -103,8 +103,11 @@ def _prove_file(path: Path, n: int | None) -> Report:
 
 def _read(path: Path) -> str:
     """Whatever its byte-order mark and its line ends."""
-    with path.open("rb") as file:
-        data = file.read((_MOST_MEBIBYTES << 20) + 1)
+    try:
+        with path.open("rb") as file:
+            data = file.read((_MOST_MEBIBYTES << 20) + 1)
+    except OSError as error:
+        raise Error(f"cannot read {path}: {error.strerror}") from error
     if len(data) > _MOST_MEBIBYTES << 20:
         raise Error(f"{path} is larger than {_MOST_MEBIBYTES} MiB")
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

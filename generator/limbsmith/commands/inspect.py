@@ -1,0 +1,41 @@
+"""`limbsmith inspect`: what the routines and kernels of some widths cost."""
+
+import argparse
+import json
+from pathlib import Path
+
+from limbsmith import architectures, choice, output
+from limbsmith.commands import options
+from limbsmith.field import Field, parse_widths
+from limbsmith.inspection.inspector import inspect_fields
+from limbsmith.inspection.report import as_json, as_text
+from limbsmith.inspection.toolkit import Toolkit
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Shows the instruction mix of each routine, and compares the strategies. "
+        "With nvcc it also shows the kernels, registers and spills."
+    )
+    options.add_field_options(parser, widths="N[,N...]")
+    parser.add_argument("--arch", default="", help="such as 80; default: the card present, else 90")
+    parser.add_argument("--build-folder", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--nvcc", metavar="FILE", help="default: the one on PATH")
+    parser.add_argument("--json", action="store_true", help="one object a line, for each width")
+    parser.set_defaults(run=_run)
+
+
+def _fields(arguments: argparse.Namespace, architecture: int) -> list[Field]:
+    if options.fixes_modulus(arguments):
+        return [options.fixed_field(arguments)]
+    widths = parse_widths(arguments.words)
+    return [choice.choose(words, architecture, arguments.strategy) for words in widths]
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    folder = arguments.build_folder
+    request = architectures.meson_request(folder) if folder else arguments.arch
+    toolkit = Toolkit.find(request, arguments.nvcc)
+    architecture = toolkit.architecture if toolkit else architectures.newest_of(request)
+    for inspection in inspect_fields(_fields(arguments, architecture), architecture, toolkit):
+        output.show(json.dumps(as_json(inspection)) if arguments.json else as_text(inspection))
