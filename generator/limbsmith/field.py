@@ -8,9 +8,10 @@ from typing import ClassVar, NamedTuple, Self
 from limbsmith import points
 from limbsmith.architectures import OLDEST_ARCHITECTURE
 from limbsmith.arithmetic import integers
-from limbsmith.arithmetic.ring import WORD_BITS, Form, Ring, Team
+from limbsmith.arithmetic.ring import Form, Ring, Team
 from limbsmith.errors import Error
 from limbsmith.ptx.routine import Routine
+from limbsmith.ptx.words import WORD_BITS
 
 MAX_WORDS = 512
 """A warp has 32 lanes, and a kernel has registers for several values of 16 words in each."""

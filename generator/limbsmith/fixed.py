@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from limbsmith.arithmetic import operations, products, sparse
 from limbsmith.arithmetic.additive import subtract_if_possible
-from limbsmith.arithmetic.ring import WORD_BITS, FixedModulus, Form, Ring, words_of
+from limbsmith.arithmetic.ring import FixedModulus, Form, Ring
 from limbsmith.errors import Error
 from limbsmith.names import checked_name
 from limbsmith.ptx.code import Code
 from limbsmith.ptx.routine import Routine
+from limbsmith.ptx.words import WORD_BITS, words_of
 from limbsmith.strategies import cios
 
 DEFAULT_NAME = "FixedModulus"

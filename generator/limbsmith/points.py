@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from limbsmith.arithmetic.ring import number
 from limbsmith.arithmetic.slices import Group
 from limbsmith.ptx import warp
-from limbsmith.ptx.code import ZERO, Code, vector
-from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot, scalar
+from limbsmith.ptx.code import ZERO, Code, padded_to_vectors, vector
+from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot, number, scalar
+from limbsmith.ptx.words import VECTOR_WORDS, WORD_BYTES
 
 LABEL_WORDS = 20
 
@@ -42,14 +42,14 @@ def _find_record(code: Code, slot: str, words: int) -> tuple[str, str]:
     code.comment("Store the record if the buffer has that slot.")
     fits = code.assign("setp.lt.u64", "fits", slot, "capacity", kind="pred")
     first = code.assign("cvta.to.global.u64", "first", "records", kind="u64")
-    size = warp.WORD_BYTES * (LABEL_WORDS + words + -words % warp.VECTOR_WORDS)
+    size = WORD_BYTES * (LABEL_WORDS + words + -words % VECTOR_WORDS)
     return code.assign("mad.lo.u64", "address", slot, str(size), first, kind="u64"), fits
 
 
 def _write_alone(code: Code, x: Sequence[str], label: Sequence[str]) -> str:
     address, fits = _find_record(code, _reserve_slot(code), len(x))
     with code.guarded(fits):
-        record = [*label, *x, *[ZERO] * (-len(x) % warp.VECTOR_WORDS)]
+        record = [*label, *padded_to_vectors(x)]
         warp.store_words(code, address, record, space="global")
     return fits
 
@@ -60,7 +60,7 @@ def _write_together(group: Group, x: Sequence[str], label: Sequence[str]) -> str
     address, fits = _find_record(code, _reserve_slot_together(group, leads), group.lanes * len(x))
     with code.guarded(code.assign("and.pred", leads, leads, fits, kind="pred")):
         warp.store_words(code, address, label, space="global")
-    size = str(warp.WORD_BYTES * len(x))
+    size = str(WORD_BYTES * len(x))
     code.assign("mad.wide.u32", address, group.rank, size, address, kind="u64")
     with code.guarded(fits):
         warp.store_words(code, address, x, LABEL_WORDS, "global")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from limbsmith.ptx.routine import Parameter, Slot
+from limbsmith.ptx.words import WORD_BYTES
 
 _ENTRIES = 256
-_WORD_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Layout:
 
     @property
     def entry_bytes(self) -> int:
-        return _WORD_BYTES * self.copies
+        return WORD_BYTES * self.copies
 
     @property
     def table_bytes(self) -> int:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from limbsmith.aes.layout import Layout
-from limbsmith.arithmetic.ring import number, registers
-from limbsmith.ptx.code import Code
-from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot
+from limbsmith.ptx.code import Code, registers
+from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot, number
 
 _SIDE = 4
 """The state has four columns, one to a word, with row r in byte r."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from limbsmith.arithmetic.ring import WORD_BITS, WORD_MAX
 from limbsmith.ptx.code import ONE, ONES, ZERO, CarryChain, Code
+from limbsmith.ptx.words import WORD_BITS, WORD_MAX
 
 QUOTIENT = "q"
 """The register in which cancel_word leaves its multiple of the modulus."""

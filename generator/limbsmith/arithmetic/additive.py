@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 
 from limbsmith.arithmetic.accumulator import Accumulator
-from limbsmith.arithmetic.ring import Ring, registers
-from limbsmith.ptx.code import ZERO, Code
+from limbsmith.arithmetic.ring import Ring
+from limbsmith.ptx.code import ZERO, Code, padded, registers
 from limbsmith.ptx.routine import Routine, scalar
-
-
-def padded(words: Sequence[str], size: int) -> list[str]:
-    return [*words, *[ZERO] * (size - len(words))]
 
 
 def add_words(

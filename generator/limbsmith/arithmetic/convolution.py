@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from limbsmith.arithmetic.ring import registers
 from limbsmith.ptx import matrix, warp
-from limbsmith.ptx.code import ZERO, Code
-from limbsmith.ptx.warp import VECTOR_WORDS, WARP_LANES, WORD_BYTES, at
+from limbsmith.ptx.code import ZERO, Code, registers
+from limbsmith.ptx.warp import WARP_LANES, at
+from limbsmith.ptx.words import VECTOR_WORDS, WORD_BYTES
 
 _STRIPES_AT_ONCE = 4
 """Each takes eight registers of sums, and they share every window that they load."""

@@ -1,8 +1,7 @@
 """A 64 x 64 to 128-bit multiply whose halves are added crosswise."""
 
-from limbsmith.arithmetic.ring import number
 from limbsmith.ptx.code import ZERO, Code
-from limbsmith.ptx.routine import Contract, Routine
+from limbsmith.ptx.routine import Contract, Routine, number
 
 
 def _product(code: Code, stem: str, x: str, y: str) -> list[str]:

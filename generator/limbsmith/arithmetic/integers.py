@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from limbsmith.arithmetic import products
 from limbsmith.arithmetic.accumulator import Accumulator
-from limbsmith.arithmetic.additive import add_words, padded
-from limbsmith.arithmetic.ring import WORD_BITS, number, registers
-from limbsmith.ptx.code import ONES, ZERO, Code
-from limbsmith.ptx.routine import Contract, Parameter, Routine, scalar
+from limbsmith.arithmetic.additive import add_words
+from limbsmith.ptx.code import ONES, ZERO, Code, padded, registers
+from limbsmith.ptx.routine import Contract, Parameter, Routine, number, scalar
+from limbsmith.ptx.words import WORD_BITS
 
 
 def _routine(

@@ -6,8 +6,8 @@ With x = x0 + x1 W, x y = (x0 y0 + x1 y1 W)(1 + W) - (x1 - x0)(y1 - y0) W.
 from collections.abc import Sequence
 
 from limbsmith.arithmetic import products
-from limbsmith.arithmetic.additive import add_words, padded, subtract_words
-from limbsmith.ptx.code import ONES, ZERO, Code
+from limbsmith.arithmetic.additive import add_words, subtract_words
+from limbsmith.ptx.code import ONES, ZERO, Code, padded
 
 
 def product(

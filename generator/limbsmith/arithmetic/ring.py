@@ -1,16 +1,21 @@
-"""The integers modulo n at one width and in one form, and the operands that routines take."""
+"""The integers modulo n at one width and in one form, with the contracts of their routines."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from limbsmith.ptx.code import Code, literal
-from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot
-from limbsmith.ptx.warp import WORD_BYTES, vector_words
-
-WORD_BITS = 32
-WORD_MAX = 2**WORD_BITS - 1
+from limbsmith.ptx.code import Code, literal, literals, registers
+from limbsmith.ptx.routine import (
+    Contract,
+    Parameter,
+    Routine,
+    Slot,
+    number,
+    number_alignment,
+    word_slots,
+)
+from limbsmith.ptx.words import WORD_BITS, WORD_BYTES, montgomery_factor
 
 
 class Form(Enum):
@@ -18,35 +23,6 @@ class Form(Enum):
     """Values are below n, which may fill the width."""
     LAZY = "lazy"
     """Values are below 2n, and n leaves two bits spare. Products need no final subtraction."""
-
-
-def registers(stem: str, count: int) -> list[str]:
-    return [f"{stem}{index}" for index in range(count)]
-
-
-def words_of(value: int) -> int:
-    return -(-value.bit_length() // WORD_BITS)
-
-
-def split_words(value: int, count: int) -> list[int]:
-    return [value >> WORD_BITS * i & WORD_MAX for i in range(count)]
-
-
-def literals(value: int, count: int) -> list[str]:
-    return [literal(word) for word in split_words(value, count)]
-
-
-def _word_slots(stem: str, owner: str, words: int, first_word: int = 0) -> list[Slot]:
-    return [Slot(f"{stem}{i}", f"{owner}.word[{i}]", 4 * (first_word + i)) for i in range(words)]
-
-
-def _alignment(words: int) -> int:
-    return WORD_BYTES * vector_words(words)
-
-
-def number(name: str, words: int) -> Parameter:
-    slots = tuple(_word_slots(name, name, words))
-    return Parameter(name, f"Number<{words}>", slots, _alignment(words))
 
 
 class _Operation(NamedTuple):
@@ -119,7 +95,7 @@ class Ring:
     @property
     def factor(self) -> str:
         """-1/n mod 2^32."""
-        return literal(-pow(self.fixed.n, -1, WORD_MAX + 1) & WORD_MAX) if self.fixed else "factor"
+        return literal(montgomery_factor(self.fixed.n)) if self.fixed else "factor"
 
     @property
     def bound(self) -> list[str]:
@@ -138,12 +114,12 @@ class Ring:
         members = {"n": "m.n", "rr": "m.r_squared"} | ({"twice": "m.twice"} if self.lazy else {})
         slots: list[Slot] = []
         for stem, member in members.items():
-            slots += _word_slots(stem, member, self.words, first_word=len(slots))
+            slots += word_slots(stem, member, self.words, first_word=len(slots))
         for name in ("factor", "table", "scratch") if self.team else ("factor",):
-            slots.append(Slot(name, f"m.{name}", 4 * len(slots)))
+            slots.append(Slot(name, f"m.{name}", WORD_BYTES * len(slots)))
         kind = f"{'Lazy' if self.lazy else ''}Modulus"
         cpp_type = f"{self.team.cpp_name}::{kind}" if self.team else f"{kind}<{self.words}>"
-        return Parameter("m", cpp_type, tuple(slots), _alignment(self.words))
+        return Parameter("m", cpp_type, tuple(slots), number_alignment(self.words))
 
     def number(self, name: str) -> Parameter:
         return number(name, self.words)

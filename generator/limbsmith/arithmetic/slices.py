@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import reduce
 
 from limbsmith.arithmetic.accumulator import Accumulator
-from limbsmith.arithmetic.additive import add_words, padded
-from limbsmith.arithmetic.ring import WORD_MAX, Ring, registers
+from limbsmith.arithmetic.additive import add_words
+from limbsmith.arithmetic.ring import Ring
 from limbsmith.ptx import warp
-from limbsmith.ptx.code import ONES, ZERO, Code
+from limbsmith.ptx.code import ONES, ZERO, Code, padded, registers
 from limbsmith.ptx.routine import Routine, scalar
+from limbsmith.ptx.words import WORD_MAX
 
 _MOST_EXCESS = 4
 """For slices below W, a round adds below 3 W^2 to a lane, divides by W, and adds a slice."""

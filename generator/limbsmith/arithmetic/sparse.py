@@ -12,10 +12,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from limbsmith.arithmetic.accumulator import quotient_word
-from limbsmith.arithmetic.additive import add_words, padded, subtract_words
+from limbsmith.arithmetic.additive import add_words, subtract_words
 from limbsmith.arithmetic.products import product
-from limbsmith.arithmetic.ring import WORD_BITS, WORD_MAX, Ring, literals, words_of
-from limbsmith.ptx.code import ONES, ZERO, Code, literal
+from limbsmith.arithmetic.ring import Ring
+from limbsmith.ptx.code import ONES, ZERO, Code, literal, literals, padded
+from limbsmith.ptx.words import WORD_BITS, WORD_MAX, montgomery_factor, words_of
 
 
 class _Digit(NamedTuple):
@@ -100,7 +101,7 @@ def reduce(code: Code, ring: Ring, value: Sequence[str], words: int) -> list[str
             if digit.position <= i:
                 column.add_product(quotients[digit.negative][i - digit.position], digit.size)
         names = [f"q{i}", f"not_q{i}"]
-        inverse = literal(-pow(first.size, -1, WORD_MAX + 1) & WORD_MAX)
+        inverse = literal(montgomery_factor(first.size))
         own = quotient_word(code, names[first.negative], column.words[0], inverse)
         other = code.assign("xor.b32", names[not first.negative], own, ONES)
         quotients[first.negative].append(own)

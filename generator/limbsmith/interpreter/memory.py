@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from limbsmith.interpreter.machine import Lanes, Machine, Step
-from limbsmith.ptx.warp import WORD_BYTES
+from limbsmith.ptx.words import WORD_BYTES
 
 _SHAPES = {"": 1, ".v2": 2, ".v4": 4}
 

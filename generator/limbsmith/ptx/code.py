@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from limbsmith.ptx.words import VECTOR_WORDS, split_words
+
 ZERO = "0"
 ONE = "1"
 ONES = "0xFFFFFFFF"
@@ -11,6 +13,22 @@ ONES = "0xFFFFFFFF"
 
 def literal(word: int) -> str:
     return str(word) if word < 10 else f"0x{word:X}"
+
+
+def literals(value: int, count: int) -> list[str]:
+    return [literal(word) for word in split_words(value, count)]
+
+
+def registers(stem: str, count: int) -> list[str]:
+    return [f"{stem}{index}" for index in range(count)]
+
+
+def padded(words: Sequence[str], size: int) -> list[str]:
+    return [*words, *[ZERO] * (size - len(words))]
+
+
+def padded_to_vectors(words: Sequence[str]) -> list[str]:
+    return padded(words, len(words) + -len(words) % VECTOR_WORDS)
 
 
 class Instruction(NamedTuple):

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from limbsmith.ptx.code import ZERO, Code, vector
-from limbsmith.ptx.warp import VECTOR_WORDS, WARP_LANES, WORD_BYTES
+from limbsmith.ptx.warp import WARP_LANES
+from limbsmith.ptx.words import VECTOR_WORDS, WORD_BYTES
 
 ROWS = 16
 ROW_WORDS = 8

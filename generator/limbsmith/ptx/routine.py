@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from limbsmith.ptx.code import Code
 from limbsmith.ptx.cost import Cost
+from limbsmith.ptx.words import WORD_BYTES, vector_words
 
 
 class Slot(NamedTuple):
@@ -43,6 +44,24 @@ class Parameter:
 
 def scalar(name: str, cpp_type: str = "Word", bits: int = 32) -> Parameter:
     return Parameter(name, cpp_type, (Slot(name, name, 0, bits),), alignment=bits // 8)
+
+
+def word_slots(stem: str, owner: str, words: int, first_word: int = 0) -> list[Slot]:
+    """Of the Number that C++ calls `owner`, and that starts at that word of its parameter."""
+    return [
+        Slot(f"{stem}{i}", f"{owner}.word[{i}]", WORD_BYTES * (first_word + i))
+        for i in range(words)
+    ]
+
+
+def number_alignment(words: int) -> int:
+    return WORD_BYTES * vector_words(words)
+
+
+def number(name: str, words: int) -> Parameter:
+    """Mirrors Number in types.cuh."""
+    slots = tuple(word_slots(name, name, words))
+    return Parameter(name, f"Number<{words}>", slots, number_alignment(words))
 
 
 class Contract(NamedTuple):

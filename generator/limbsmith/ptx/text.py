@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from limbsmith.ptx.code import Instruction
 from limbsmith.ptx.cost import is_wide_multiply
 from limbsmith.ptx.routine import Parameter, Routine
+from limbsmith.ptx.words import split_words
 
 _COLUMNS = 92  # leaves room for a template's indentation
 _CONSTRAINTS = {32: "r", 64: "l"}
@@ -112,7 +113,7 @@ def hex_words(words: Iterable[int]) -> str:
 
 
 def number_words(value: int, count: int) -> str:
-    return hex_words(value >> 32 * i & 0xFFFFFFFF for i in range(count))
+    return hex_words(split_words(value, count))
 
 
 def checksum(text: str) -> str:

@@ -1,12 +1,11 @@
-"""Instructions through which the lanes of a warp work together."""
+"""Instructions through which the lanes of a warp work together: shuffles, votes and memory."""
 
 from collections.abc import Iterator, Sequence
 
 from limbsmith.ptx.code import ONES, Code, vector
+from limbsmith.ptx.words import WORD_BYTES, vector_words
 
 WARP_LANES = 32
-WORD_BYTES = 4
-VECTOR_WORDS = 4
 
 
 def lane_in_warp(code: Code) -> str:
@@ -30,11 +29,6 @@ def barrier(code: Code) -> None:
 
 def at(address: str, word: int) -> str:
     return f"[{address}+{WORD_BYTES * word}]"
-
-
-def vector_words(words: int) -> int:
-    """The longest vector that an array of numbers with this many words is aligned for."""
-    return min(words & -words, VECTOR_WORDS)
 
 
 def indexed(code: Code, target: str, base: str, index: str, stride: int, first: int = 0) -> str:

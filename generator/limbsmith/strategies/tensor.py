@@ -15,12 +15,13 @@ from typing import Self
 from limbsmith.arithmetic import karatsuba, operations, products
 from limbsmith.arithmetic.accumulator import Accumulator
 from limbsmith.arithmetic.additive import add_words, subtract_if_possible
-from limbsmith.arithmetic.ring import Form, Ring, registers
+from limbsmith.arithmetic.ring import Form, Ring
 from limbsmith.field import Field, SharedMemory
 from limbsmith.ptx import matrix, warp
-from limbsmith.ptx.code import ZERO, Code
+from limbsmith.ptx.code import ZERO, Code, padded, padded_to_vectors, registers
 from limbsmith.ptx.routine import Routine, scalar
-from limbsmith.ptx.warp import VECTOR_WORDS, WORD_BYTES, at
+from limbsmith.ptx.warp import at
+from limbsmith.ptx.words import VECTOR_WORDS, WORD_BYTES
 from limbsmith.strategies import cios
 
 _FEWEST_WORDS = 8
@@ -81,7 +82,7 @@ class _Reduction:
 
     def send(self, low: Sequence[str]) -> None:
         self._code.comment("Put the low half in this thread's row.")
-        warp.store_words(self._code, self._own_row, [*low, *[ZERO] * (-len(low) % VECTOR_WORDS)])
+        warp.store_words(self._code, self._own_row, padded_to_vectors(low))
 
     def finish(self, high: Sequence[str]) -> list[str]:
         """high + low / R mod n, below the product / R + n + n / 2^16, with a word above R.
@@ -228,7 +229,7 @@ def fill_table(ring: Ring) -> Routine:
     index = code.assign("shr.u32", "tile", part.name, "5")
     tile = warp.indexed(code, "tile", "table", index, matrix.TILE_WORDS)
     address = matrix.weight_address(code, tile, part.name)
-    for i, source in enumerate([*weight, *[ZERO] * (-ring.words % _QUAD)]):
+    for i, source in enumerate(padded(weight, _QUAD * layout.run)):
         run, at_word = divmod(i, layout.run)
         for byte in range(WORD_BYTES):
             shifted = code.assign("shr.u32", "byte", source, str(8 * byte))

@@ -13,13 +13,14 @@ from limbsmith.arithmetic.accumulator import QUOTIENT
 from limbsmith.arithmetic.additive import add_words
 from limbsmith.arithmetic.convolution import Convolution, Layout, fill_tiles
 from limbsmith.arithmetic.products import Row
-from limbsmith.arithmetic.ring import Form, Ring, registers
+from limbsmith.arithmetic.ring import Form, Ring
 from limbsmith.arithmetic.slices import Group
 from limbsmith.field import Field, SharedMemory
 from limbsmith.ptx import warp
-from limbsmith.ptx.code import ONES, ZERO, Code
+from limbsmith.ptx.code import ONES, ZERO, Code, registers
 from limbsmith.ptx.routine import Routine, scalar
-from limbsmith.ptx.warp import WARP_LANES, WORD_BYTES
+from limbsmith.ptx.warp import WARP_LANES
+from limbsmith.ptx.words import WORD_BYTES
 
 _LANES = (4, 8, 16)
 _THREAD_WORDS = range(8, 33, 2)
