@@ -56,6 +56,7 @@ class Field(ABC):
     lanes: int = 1
     """The threads that share one value."""
     modulus_source: str = "launch"
+    """Where a kernel gets its modulus: from the "launch", from its "thread", or "fixed"."""
 
     @classmethod
     @abstractmethod

@@ -19,8 +19,10 @@ from limbsmith.strategies import STRATEGIES
 EVERY_STRATEGY = "all"
 _BARE = "mul"
 """The workload of the bare routines, which a build has for each field that it uses or compares."""
-_WORKLOADS = {"ecm": "ecm_2048", "rho": None}
-"""Each other measured workload, with its measurement on a small batch if it is run on those."""
+_KERNEL_WORKLOADS = ("ecm", "rho")
+"""The other measured workloads, for each of which a build has the fastest field."""
+_ON_SMALL_BATCH = {"ecm": "ecm_2048"}
+"""For a workload that also runs on small batches, its measurement on one."""
 _CONVERSIONS = "conversions"
 """Only tests run these, and they compile as slowly as the products."""
 _WIDEST_OWN_MODULUS = 32
@@ -52,19 +54,19 @@ class Image(NamedTuple):
         )
         return fixed | {
             "workload": self.workload,
-            "stem": self.field.stem,
-            "words": self.field.words,
-            "name": self.field.name,
+            "stem": field.stem,
+            "words": field.words,
+            "name": field.name,
             "newest": max(self.newest_architectures.values()),
-            "may_spill": self.field.may_spill,
+            "may_spill": field.may_spill,
             "initializers": ";".join(map(self._initializer, self.newest_architectures)),
         }
 
     def _initializer(self, width: int) -> str:
         """The FieldShape and the Purpose of the runtime's gpu/image.hpp."""
         workload = self.workload.removesuffix("_many")  # as fast as with a shared modulus
-        workload = workload if workload in _WORKLOADS else _BARE
-        field, small = self.field, _WORKLOADS.get(workload)
+        workload = workload if workload in _KERNEL_WORKLOADS else _BARE
+        field, small = self.field, _ON_SMALL_BATCH.get(workload)
         shape = (field.words, f'"{field.strategy}"', field.lanes, f'"{field.modulus_source}"')
         memory = (field.shared_memory.table_bytes, field.shared_memory.thread_bytes)
         purpose = (
@@ -86,7 +88,7 @@ def _chosen(fields: list[Field], workload: str) -> Iterator[Field]:
     """The fastest, and another if that is much faster on a small batch."""
     best = choice.fastest(fields, workload)
     yield best
-    if small := _WORKLOADS[workload]:
+    if small := _ON_SMALL_BATCH.get(workload):
         nimble = choice.fastest(fields, small)
         if estimate(nimble, small) > _WORTHWHILE_GAIN * estimate(best, small):
             yield nimble
@@ -96,10 +98,12 @@ def _fields(words: int, architecture: int, strategy: str) -> list[tuple[str, Fie
     """Each workload's fields. A named strategy gives way to the others where it has none."""
     fields = choice.usable(choice.candidates(words), architecture)
     if strategy == EVERY_STRATEGY:
-        every = [(workload, field) for field in fields for workload in (_BARE, *_WORKLOADS)]
+        every = [(workload, field) for field in fields for workload in (_BARE, *_KERNEL_WORKLOADS)]
         return [*every, ("batch", choice.fastest(fields, _BARE))]
     fields = choice.usable(choice.candidates(words, strategy), architecture) or fields
-    used = [(workload, field) for workload in _WORKLOADS for field in _chosen(fields, workload)]
+    used = [
+        (workload, field) for workload in _KERNEL_WORKLOADS for field in _chosen(fields, workload)
+    ]
     bare = [choice.fastest(fields, _BARE), *(field for _, field in used)]
     while others := [f for f in fields if all(f.strategy != have.strategy for have in bare)]:
         bare.append(choice.fastest(others, _BARE))

@@ -12,7 +12,7 @@ from limbsmith.proof.polynomial import unknown
 from limbsmith.proof.premises import Premises
 from limbsmith.proof.prover import endings
 from limbsmith.proof.rewriting import stages, unwound
-from limbsmith.proof.semantics import UnprovedError, bound
+from limbsmith.proof.semantics import UnprovedError, slot_operand
 from limbsmith.ptx.code import Instruction
 from limbsmith.ptx.parser import Listing
 
@@ -82,7 +82,7 @@ def check_program(seed, cases):
     """Whether the prover could follow the program."""
     rng = random.Random(seed)
     premises = Premises(claims_for(WORDS)["mont_mul_lazy" if seed % 2 else "mont_mul"])
-    program, words = random_program(rng, map(bound, premises.slots))
+    program, words = random_program(rng, map(slot_operand, premises.slots))
     try:
         threads = list(endings(premises, program))
     except UnprovedError:
@@ -93,7 +93,9 @@ def check_program(seed, cases):
 
     cases = rng.sample(cases[seed % 2], 12)
     starts = [all_values(premises.facts, case) for case in cases]
-    inputs = {bound(s): [value_of(x, at) for at in starts] for s, x in premises.slots.items()}
+    inputs = {
+        slot_operand(s): [value_of(x, at) for at in starts] for s, x in premises.slots.items()
+    }
     outputs = Program(Listing(program, {}), words).run(inputs)
     for index, case in enumerate(cases):
         ((thread, values),) = (
@@ -135,6 +137,6 @@ def test_an_operand_may_be_just_below_its_limit():
 def test_the_largest_low_half_of_a_square_is_allowed_for():
     root = 0x1C98C0B5
     assert root**2 % WORD == WORD - 7
-    square = Instruction("mul.lo.u32", ("x", bound("a.word[0]"), bound("a.word[0]")))
+    square = Instruction("mul.lo.u32", ("x", slot_operand("a.word[0]"), slot_operand("a.word[0]")))
     (thread,) = endings(Premises(claims_for(WORDS)["sqr_wide"]), [square])
     assert thread.facts.span(thread.word("x")).most >= WORD - 7

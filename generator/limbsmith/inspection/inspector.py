@@ -46,8 +46,8 @@ class Candidate:
 @dataclass(frozen=True)
 class Inspection:
     field: Field
-    architecture: str | None
-    """None without nvcc; then there are no kernels and no machine code."""
+    target: str | None
+    """Such as "sm_90". None without nvcc; then there are no kernels and no machine code."""
     routines: list[Entry]
     kernels: list[Entry]
     candidates: list[Candidate]
@@ -70,8 +70,8 @@ def inspect_fields(
 
         common = start(["cryptonight/*"])
         for field in fields:
-            images = start(_FIXED_KERNELS if isinstance(field, Fixed) else _KERNELS, field) + common
-            kernels = {entry.name: entry for image in images for entry in image.result()}
+            jobs = start(_FIXED_KERNELS if isinstance(field, Fixed) else _KERNELS, field) + common
+            kernels = {entry.name: entry for job in jobs for entry in job.result()}
             routines = [
                 _routine_entry(routine, kernels.pop(routine.name, None))
                 for routine in field.routines + blocks.routines

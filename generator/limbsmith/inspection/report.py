@@ -58,7 +58,7 @@ def as_json(inspection: Inspection) -> dict[str, object]:
         "words": inspection.field.words,
         "strategy": inspection.field.strategy,
         "lanes": inspection.field.lanes,
-        "architecture": inspection.architecture,
+        "architecture": inspection.target,
         "routines": [_facts(entry) for entry in inspection.routines],
         "kernels": [_facts(entry) for entry in inspection.kernels],
         "candidates": [_candidate_facts(candidate) for candidate in inspection.candidates],
@@ -108,7 +108,7 @@ def _legend(inspection: Inspection) -> str:
         "A candidate's counts are for one multiply, and its rates are millions a second, "
         "scaled from the nearest measured width. The one with a star is shown above. "
     )
-    if not inspection.architecture:
+    if not inspection.target:
         return legend + "Registers, spills, SASS and kernels need nvcc, which is not on PATH."
     legend += "A routine's machine code includes a small kernel's loads, stores and loop."
     if not any(entry.machine_code and entry.machine_code.sass_mix for entry in inspection.routines):
@@ -118,7 +118,7 @@ def _legend(inspection: Inspection) -> str:
 
 def as_text(inspection: Inspection) -> str:
     field = inspection.field
-    target = f", {inspection.architecture}" if inspection.architecture else ""
+    target = f", {inspection.target}" if inspection.target else ""
     return "\n".join(
         [
             f"{field.words} words ({field.bits} bits), {field.name}{target}",

@@ -11,7 +11,7 @@ from typing import ClassVar
 
 from limbsmith.proof.listing import Listing, UnreadableError, read_listing
 from limbsmith.proof.premises import Parameter
-from limbsmith.proof.semantics import bound
+from limbsmith.proof.semantics import slot_operand
 
 _COMMENT = r"//[^\n]*|/\*.*?\*/"
 _PTX_COMMENT = re.compile(_COMMENT, re.DOTALL)
@@ -94,9 +94,9 @@ class _InlineFunction(Function):
                 raise UnreadableError(
                     f'{item.strip()} is not a parameter\'s word as "{constraint}"'
                 )
-            if constraint == "=r" and bound(match["slot"]) in operands:
+            if constraint == "=r" and slot_operand(match["slot"]) in operands:
                 raise UnreadableError(f"{match['slot']} is an output twice")
-            operands.append(bound(match["slot"]))
+            operands.append(slot_operand(match["slot"]))
         return operands
 
 
@@ -136,7 +136,9 @@ class _PtxFunction(Function):
             if not match or int(match[3] or 4) < 4 * len(parameter.slots):
                 raise UnreadableError(f"{parameter.name} is not {4 * len(parameter.slots)} bytes")
             name = match[1] or match[2]
-            addresses |= {f"[{name}+{4 * i}]": bound(s) for i, s in enumerate(parameter.slots)}
+            addresses |= {
+                f"[{name}+{4 * i}]": slot_operand(s) for i, s in enumerate(parameter.slots)
+            }
         return addresses
 
 

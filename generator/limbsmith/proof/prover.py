@@ -9,7 +9,7 @@ from limbsmith.proof.facts import WORD, Facts, Split
 from limbsmith.proof.polynomial import Polynomial
 from limbsmith.proof.premises import Premises
 from limbsmith.proof.rewriting import unwound, variants
-from limbsmith.proof.semantics import Thread, UndecidedError, UnprovedError, bound
+from limbsmith.proof.semantics import Thread, UndecidedError, UnprovedError, slot_operand
 from limbsmith.ptx.code import Instruction
 
 _MOST_IDENTITIES = 6
@@ -31,7 +31,7 @@ def prove(claim: Claim, program: Sequence[Instruction]) -> None:
 
 def endings(premises: Premises, program: Sequence[Instruction]) -> Iterator[Thread]:
     """The thread after the last instruction, in cases that together cover every input."""
-    registers = {bound(slot): word for slot, word in premises.slots.items()}
+    registers = {slot_operand(slot): word for slot, word in premises.slots.items()}
     return _follow(Thread(premises.facts, registers), program, 0)
 
 
@@ -55,9 +55,9 @@ def _follow(thread: Thread, program: Sequence[Instruction], start: int) -> Itera
 
 
 def _output(thread: Thread, slot: str) -> Polynomial:
-    if bound(slot) not in thread.registers:
+    if slot_operand(slot) not in thread.registers:
         raise UnprovedError(f"nothing is written to {slot}")
-    return thread.word(bound(slot))
+    return thread.word(slot_operand(slot))
 
 
 def _show_equations(facts: Facts, goal: Equations, values: Values) -> None:

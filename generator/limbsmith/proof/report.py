@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from limbsmith.proof.facts import WORD_BITS
 from limbsmith.proof.verdicts import Status, Verdict
 
 _NAME_WIDTH = 26
@@ -52,7 +53,7 @@ def _rows(verdict: Verdict, file: str | None) -> list[str]:
 def as_text(report: Report) -> str:
     title = report.file or "The header and the PTX"
     if report.words:
-        title += f": {report.words} words, R = 2^{32 * report.words}"
+        title += f": {report.words} words, R = 2^{WORD_BITS * report.words}"
     if report.n:
         title += f", n = {report.n:#x}"
     counts = Counter(verdict.status for verdict in report.verdicts)

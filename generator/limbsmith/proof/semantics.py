@@ -34,7 +34,7 @@ class UndecidedError(UnprovedError):
         self.values = values
 
 
-def bound(slot: str) -> str:
+def slot_operand(slot: str) -> str:
     """The operand that stands for a word of a parameter. No register can have this name."""
     return f"<{slot}>"
 
