@@ -329,6 +329,13 @@ def test_inspection_names_the_strategy_and_compares_the_candidates():
     assert "tensor" not in text
 
 
+def test_inspection_spells_a_strategy_as_the_option_and_the_candidates_do():
+    options = ["--words", 4, "--strategy", "split:2", "--json"]
+    report = json.loads(limbsmith("inspect", *options, PATH="").stdout)
+    assert (report["strategy"], report["lanes"]) == ("split:2", 2)
+    assert "split:2" in {entry["strategy"] for entry in report["candidates"]}
+
+
 @pytest.mark.parametrize("request_", ["75,90", "native", "auto"])
 def test_inspection_without_nvcc_takes_every_form_of_architecture(request_):
     result = limbsmith("inspect", "--words", 8, "--arch", request_, "--json", PATH="")

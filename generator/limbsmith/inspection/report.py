@@ -56,7 +56,7 @@ def _candidate_facts(candidate: Candidate) -> dict[str, object]:
 def as_json(inspection: Inspection) -> dict[str, object]:
     return {
         "words": inspection.field.words,
-        "strategy": inspection.field.strategy,
+        "strategy": inspection.field.name,
         "lanes": inspection.field.lanes,
         "architecture": inspection.target,
         "routines": [_facts(entry) for entry in inspection.routines],
