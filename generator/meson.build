@@ -24,6 +24,7 @@ if listing.returncode() != 0
 endif
 widths = []
 planned_images = []
+caches = ['__pycache__']
 foreach line : listing.stdout().strip().split('\n')
   items = line.split()
   attributes = {}
@@ -31,6 +32,7 @@ foreach line : listing.stdout().strip().split('\n')
     item = items[index]
     if items[0] == 'sources'
       import('fs').read('limbsmith' / item)  # so that Meson configures again when it changes
+      caches += import('fs').parent(item) / '__pycache__'
     elif items[0] == 'image'
       attributes += {item.split('=')[0]: item.split('=')[1]}
     elif index == 1
@@ -46,7 +48,7 @@ package_parent = get_option('prefix') / get_option('datadir') / 'limbsmith'
 package_folder = package_parent / 'limbsmith'
 install_subdir('limbsmith',
   install_dir: package_parent,
-  exclude_directories: ['__pycache__'],
+  exclude_directories: caches,
 )
 install_data(
   configure_file(
