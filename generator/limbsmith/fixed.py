@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from limbsmith.arithmetic import operations, products, sparse
 from limbsmith.arithmetic.additive import subtract_if_possible
 from limbsmith.arithmetic.ring import FixedModulus, Form, Ring
 from limbsmith.errors import Error
 from limbsmith.names import checked_name
-from limbsmith.ptx.code import Code
+from limbsmith.ptx.code import ONE, ONES, ZERO, Code, literals
 from limbsmith.ptx.routine import Routine
 from limbsmith.ptx.words import WORD_BITS, words_of
 from limbsmith.strategies import cios
@@ -29,6 +30,13 @@ def _multiply(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> S
 def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> Sequence[str]:
     value = sparse.reduce(code, ring, xs, ring.words)
     return subtract_if_possible(code, value, ring.n) if ring.lazy else value  # n comes out as n
+
+
+def _suits_folding(ring: Ring, n: int) -> bool:
+    """Whether no word of n saves multiplies, and a product has room for twice what folding adds."""
+    bound = 2 * n if ring.lazy else n
+    has_room = bound**2 + (2 * n * ring.radix >> WORD_BITS) < n * ring.radix
+    return has_room and {ZERO, ONE, ONES}.isdisjoint(ring.n)
 
 
 @dataclass(frozen=True)
@@ -60,8 +68,11 @@ class Fixed(cios.Cios):
         return replace(super().ring(form), fixed=FixedModulus(self.type_name, self.n))
 
     def arithmetic(self, ring: Ring) -> list[Routine]:
-        """Each routine by CIOS or by the sparse reduction, whichever costs less."""
+        """The cheapest of each routine: by CIOS, by the sparse reduction, or by folding."""
         ways = [super().arithmetic(ring), operations.routines(ring, _multiply, _divide)]
+        if _suits_folding(ring, self.n):
+            folded = partial(cios.multiply, weight=literals(pow(2, -WORD_BITS, self.n), self.words))
+            ways.append(operations.routines(ring, folded, cios.divide, cios.multiply))
         return [min(rivals, key=lambda r: r.cost.clocks) for rivals in zip(*ways, strict=True)]
 
 

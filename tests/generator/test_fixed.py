@@ -12,9 +12,12 @@ from limbsmith.fixed import fixed_field
 
 BN254 = 0x30644E72E131A029B85045B68181585D97816A916871CA8D3C208C16D87CFD47
 BLS12_381_ORDER = 0x73EDA753299D7D483339D80809A1D80553BDA402FFFE5BFEFFFFFFFF00000001
-# The wide and the low multiplies of mont_mul. With no word to exploit, 8 words take 128 and 8.
+# The wide and the low multiplies of mont_mul. At 8 words, plain CIOS takes 128 and 8.
 MULTIPLIES = {
-    BN254: (128, 8),
+    BN254: (128, 3),
+    BN254 % 2**224 | 0xFFFFFFFD << 224: (128, 3),  # the most that leaves room to fold
+    BN254 | 0xFFFFFFFE << 224: (128, 8),
+    BN254 | 0x3FFFFFFF << 224: (128, 3),  # room in the reduced form alone
     BLS12_381_ORDER: (112, 0),
     BN254 & ~(0xFFFFFFFF << 96): (120, 8),
     BN254 | 0xFFFFFFFF << 96: (120, 8),

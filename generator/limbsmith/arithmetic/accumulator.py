@@ -88,6 +88,14 @@ class Accumulator:
             self._add_products(chain, position, modulus[0::2], quotient)
         return own.pop(position)
 
+    def fold_word(self, position: int, weight: Sequence[str]) -> None:
+        """Take the lowest word out of the sum, and add it times `weight` one position higher."""
+        with self._code.carry_chain() as chain:
+            word = self._take_word(chain, position)
+            self._add_products(chain, position + 1, weight[0::2], word)
+        with self._code.carry_chain() as chain:
+            self._add_products(chain, position + 2, weight[1::2], word)
+
     def addends(self, start: int) -> tuple[list[str], list[str]]:
         """Two numbers whose sum is the words from `start` up to the limit."""
         columns = [self._terms(position) for position in range(start, self.limit)]

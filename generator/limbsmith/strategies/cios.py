@@ -20,18 +20,27 @@ MOST_WORDS = 48
 """A multiply holds four numbers in registers, and a thread has 255."""
 
 
-def _scan(code: Code, ring: Ring, rows: Sequence[Row], *, doubled: bool = False) -> list[str]:
+def _scan(
+    code: Code, ring: Ring, rows: Sequence[Row], weight: Sequence[str], *, doubled: bool = False
+) -> list[str]:
     """(the rows' sum + a multiple of n) / 2^(32 rows), with a word above R if no bit is spare.
 
-    With a spare bit, x + n < R. `doubled` rows allow up to 2x + n, until the last round.
+    With a spare bit, x + n < R. `doubled` rows allow up to 2x + n until the last round, and a fold
+    2^32 n more, of which the next round leaves n.
     """
     total = Accumulator(code)
+    runs_high = doubled
     for i, row in enumerate(rows):
-        code.comment(f"Add the row of {row.factor}, and cancel word {i}.")
-        overflows = not ring.has_spare_bit or (doubled and i < len(rows) - 1)
+        folds = bool(weight) and 0 < i < len(rows) - 2  # in round 0, ptxas would add multiplies
+        code.comment(f"Add the row of {row.factor}, and {'fold' if folds else 'cancel'} word {i}.")
+        runs_high |= folds
+        overflows = not ring.has_spare_bit or (runs_high and i < len(rows) - 1)
         total.limit = i + 1 + ring.words + overflows
         total.add_row(*row)
-        total.cancel_word(i, ring.n, ring.factor)
+        if folds:
+            total.fold_word(i, weight)
+        else:
+            total.cancel_word(i, ring.n, ring.factor)
     return _merge(code, total, len(rows))
 
 
@@ -40,14 +49,22 @@ def _merge(code: Code, total: Accumulator, start: int) -> list[str]:
     return add_words(code, *total.addends(start), total.limit - start)
 
 
-def _multiply(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> Sequence[str]:
+def multiply(
+    code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str], weight: Sequence[str] = ()
+) -> Sequence[str]:
+    """xs ys / R, in the ring's range.
+
+    Given the `weight` 2^-32 mod n, the middle rounds add the lowest word times that, which needs
+    no low multiply for a quotient. It raises the result by less than n / 2^32: the caller must know
+    that there is room.
+    """
     if xs == ys:
         rows = [Row(2 * i, row, xs[i]) for i, row in enumerate(triangle(code, xs))]
-        value = _scan(code, ring, rows, doubled=True)
+        value = _scan(code, ring, rows, weight, doubled=True)
         if not ring.has_spare_bit and ring.words > 1:
             value = add_words(code, value, lost_products(code, xs, xs), len(value))
     else:
-        value = _scan(code, ring, [Row(i, xs, y) for i, y in enumerate(ys)])
+        value = _scan(code, ring, [Row(i, xs, y) for i, y in enumerate(ys)], weight)
     return value if ring.lazy else subtract_if_possible(code, value, ring.n)
 
 
@@ -61,7 +78,7 @@ def cancel_words(code: Code, ring: Ring, value: Sequence[str], words: int) -> li
     return _merge(code, total, words)
 
 
-def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> Sequence[str]:
+def divide(code: Code, ring: Ring, xs: Sequence[str]) -> Sequence[str]:
     value = cancel_words(code, ring, xs, ring.words)
     return subtract_if_possible(code, value, ring.n) if ring.lazy else value  # n comes out as n
 
@@ -76,4 +93,4 @@ class Cios(Field):
         return [cls(words)] if words <= MOST_WORDS else []
 
     def arithmetic(self, ring: Ring) -> list[Routine]:
-        return operations.routines(ring, _multiply, _divide)
+        return operations.routines(ring, multiply, divide)
