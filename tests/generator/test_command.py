@@ -11,12 +11,15 @@ from pathlib import Path
 import pytest
 
 from limbsmith.cli import main
+from limbsmith.names import PUBLIC_TYPES
+from limbsmith.strategies import fields_for
 
 HERE = Path(__file__).parent
+GENERATOR = HERE.parents[1] / "generator"
 
 
 def limbsmith(*arguments, **environment):
-    environment = os.environ | {"PYTHONPATH": str(HERE.parents[1] / "generator")} | environment
+    environment = os.environ | {"PYTHONPATH": str(GENERATOR)} | environment
     command = [sys.executable, "-m", "limbsmith", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, env=environment)
 
@@ -87,15 +90,27 @@ def test_a_bad_strategy_is_named(options, message):
         ("--modulus 2^64+1 --words 2", "has 65 bits, and 2 words hold 64"),
         ("--modulus 2^1536+1", "at most 48 words, not 49"),
         ("--modulus 2^255-19 --strategy tensor", "needs the strategy cios"),
+        ("--modulus 7 --strategy fast", "there is no strategy 'fast'"),
         ("--modulus 7x", "cannot read '7x'"),
         ("--modulus 7 --name A{};int", "is no name"),
         ("--modulus 7 --name Residue", "one of Limbsmith's own types"),
         ("--modulus 7 --name Number", "one of Limbsmith's own types"),
+        ("--modulus 7 --name LIMBSMITH_AES", "own types or macros"),
     ],
 )
 def test_a_bad_fixed_modulus_is_named(options, message, capsys):
     assert main(["emit", *options.split()]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_a_name_is_free_unless_the_header_has_a_public_type_of_it(capsys):
+    assert main(["emit", "--words", "1", "--name", "Warp"]) == 0
+    header = capsys.readouterr().out
+    assert "using Warp = Cios<1>;" in header
+    public = re.sub(r"(?ms)^namespace (?:limbsmith::)?internal \{.*?^\}  // namespace", "", header)
+    head = r"(?m)^(?:struct|class|enum class|enum|using)\s+(?:alignas[^)]*\)\s+)?([A-Z]\w*)"
+    strategies = {field.cpp_name.partition("<")[0] for field in fields_for(32)}
+    assert {*re.findall(head, public), *strategies} == {*PUBLIC_TYPES, "Warp"}
 
 
 def test_a_fixed_modulus_is_inspected_and_ptxas_accepts_it(nvcc, tmp_path):
@@ -170,10 +185,49 @@ def test_a_bad_number_of_rounds_is_named(rounds):
     assert f"from 1 to 32 AES rounds, not '{rounds}'" in result.stderr
 
 
-def test_an_unwritable_file_is_named(tmp_path):
-    result = limbsmith("emit", "--words", 1, "-o", tmp_path / "absent/a.cuh")
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("absent/a.cuh", "No such file"), ("loop", "Too many levels"), (".", "Is a directory")],
+)
+def test_an_unwritable_file_is_named(tmp_path, capsys, name, cause):
+    (tmp_path / "loop").symlink_to("loop")
+    assert main(["emit", "--words", "1", "-o", str(tmp_path / name)]) == 1
+    assert f"cannot write {tmp_path / name}: {cause}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("redirection", "cause"), [(">&-", "it is closed"), (">/dev/full", "No space left on device")]
+)
+def test_an_unwritable_stdout_is_named(redirection, cause):
+    command = f'"$0" -m limbsmith prove --words 1 {redirection}'
+    environment = os.environ | {"PYTHONPATH": str(GENERATOR), "PYTHONUNBUFFERED": ""}
+    result = subprocess.run(
+        ["/bin/sh", "-c", command, sys.executable], capture_output=True, text=True, env=environment
+    )
     assert result.returncode == 1
-    assert "absent/a.cuh: No such file" in result.stderr
+    assert result.stderr == f"limbsmith: cannot write to stdout: {cause}\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "is_ptx"),
+    [("-o a.ptx", True), ("-o a.h", False), ("-o a.ptx --format cuh", False)],
+)
+def test_the_format_follows_the_files_name_unless_it_is_given(
+    tmp_path, monkeypatch, options, is_ptx
+):
+    monkeypatch.chdir(tmp_path)
+    assert main(["emit", "--words", "1", *options.split()]) == 0
+    assert ("\n.version " in Path(options.split()[1]).read_text()) == is_ptx
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [("emit --word 1", "unrecognized arguments"), ("help", r"prove'?\)$")],
+)
+def test_no_abbreviation_is_taken_and_no_internal_command_is_offered(capsys, arguments, message):
+    with pytest.raises(SystemExit):
+        main(arguments.split())
+    assert re.search(message, capsys.readouterr().err)
 
 
 @pytest.mark.parametrize(("words", "architecture"), [(1, 75), (7, 90), (16, 120)])
@@ -273,6 +327,13 @@ def test_inspection_names_the_strategy_and_compares_the_candidates():
     text = limbsmith("inspect", "--words", 12, "--arch", 75, PATH="").stdout
     assert re.search(r"^cios \* +12 +288 ", text, re.MULTILINE)
     assert "tensor" not in text
+
+
+def test_inspection_spells_a_strategy_as_the_option_and_the_candidates_do():
+    options = ["--words", 4, "--strategy", "split:2", "--json"]
+    report = json.loads(limbsmith("inspect", *options, PATH="").stdout)
+    assert (report["strategy"], report["lanes"]) == ("split:2", 2)
+    assert "split:2" in {entry["strategy"] for entry in report["candidates"]}
 
 
 @pytest.mark.parametrize("request_", ["75,90", "native", "auto"])

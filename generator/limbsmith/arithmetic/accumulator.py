@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from limbsmith.arithmetic.ring import WORD_BITS, WORD_MAX
 from limbsmith.ptx.code import ONE, ONES, ZERO, CarryChain, Code
+from limbsmith.ptx.words import WORD_BITS, WORD_MAX
 
 QUOTIENT = "q"
 """The register in which cancel_word leaves its multiple of the modulus."""
@@ -87,6 +87,14 @@ class Accumulator:
         with self._code.carry_chain() as chain:
             self._add_products(chain, position, modulus[0::2], quotient)
         return own.pop(position)
+
+    def fold_word(self, position: int, weight: Sequence[str]) -> None:
+        """Take the lowest word out of the sum, and add it times `weight` one position higher."""
+        with self._code.carry_chain() as chain:
+            word = self._take_word(chain, position)
+            self._add_products(chain, position + 1, weight[0::2], word)
+        with self._code.carry_chain() as chain:
+            self._add_products(chain, position + 2, weight[1::2], word)
 
     def addends(self, start: int) -> tuple[list[str], list[str]]:
         """Two numbers whose sum is the words from `start` up to the limit."""
