@@ -37,29 +37,41 @@ std::string as_json(const bench::Report& report, int threads) {
   return object.dump() + "\n";
 }
 
-std::string as_table(const bench::Report& report, int threads) {
-  constexpr auto kRow = "{:<26}{:<12}{:>10}{:>12}{:>12}{:>10}\n";
-  std::string text = fmt::format("{} words ({} bits) on {}", report.words, kWordBits * report.words,
-                                 report.ceiling ? "the " + report.device : "the CPU");
-  if (report.ceiling) {
-    text +=
-        fmt::format(", whose ceiling is {} wide multiplies a second", with_prefix(*report.ceiling));
-  }
-  text += "\n\n" + fmt::format(kRow, "", "strategy", "a second", "of ceiling", "GMP", "to GMP");
+std::string in_threads(int threads) {
+  return fmt::format("{} CPU thread{}", threads, threads == 1 ? "" : "s");
+}
+
+std::string as_cpu_table(const bench::Report& report, int threads) {
+  constexpr auto kRow = "{:<26}{:>10}\n";
+  std::string text = fmt::format("{} words ({} bits) on {}\n\n", report.words,
+                                 kWordBits * report.words, in_threads(threads));
+  text += fmt::format(kRow, "", "a second");
   for (const bench::Rate& rate : report.rates) {
-    const std::string share =
-        report.ceiling ? fmt::format("{:.0f}%", 100 * share_of_ceiling(rate, *report.ceiling))
-                       : "-";
-    text += fmt::format(kRow, rate.description, report.ceiling ? rate.strategy : "-",
-                        with_prefix(rate.per_second), share, with_prefix(rate.gmp_per_second),
+    text += fmt::format(kRow, rate.description, with_prefix(rate.per_second));
+  }
+  return text;
+}
+
+std::string as_table(const bench::Report& report, int threads) {
+  if (!report.ceiling) return as_cpu_table(report, threads);
+  const double ceiling = *report.ceiling;
+  constexpr auto kRow = "{:<26}{:<12}{:>10}{:>12}{:>12}{:>10}\n";
+  std::string text =
+      fmt::format("{} words ({} bits) on the {}, whose ceiling is {} wide multiplies a second\n\n",
+                  report.words, kWordBits * report.words, report.device, with_prefix(ceiling));
+  text += fmt::format(kRow, "", "strategy", "a second", "of ceiling", "GMP", "to GMP");
+  for (const bench::Rate& rate : report.rates) {
+    text += fmt::format(kRow, rate.description, rate.strategy, with_prefix(rate.per_second),
+                        fmt::format("{:.0f}%", 100 * share_of_ceiling(rate, ceiling)),
+                        with_prefix(rate.gmp_per_second),
                         fmt::format("{:.0f}x", rate.per_second / rate.gmp_per_second));
     for (const auto& [strategy, per_second] : rate.candidates) {
       if (strategy == rate.strategy) continue;
       text += fmt::format("{:<26}{:<12}{:>10}\n", "", strategy, with_prefix(per_second));
     }
   }
-  return text + fmt::format("\nGMP ran on {} CPU thread{}. Every run was checked against it.\n",
-                            threads, threads == 1 ? "" : "s");
+  return text +
+         fmt::format("\nGMP ran on {}. Every run was checked against it.\n", in_threads(threads));
 }
 
 std::string describe(const bench::CollisionStatistics& steps, bool json) {

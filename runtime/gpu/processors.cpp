@@ -55,7 +55,8 @@ Placement Processors::place(const Demand& demand) {
     return on_cpu(missing_width(demand.words));
   }
   const double gpu_seconds = demand.gpu_seconds + (device_ ? 0 : kGpuStartSeconds);
-  if (!gpu_required() && gpu_failure_.empty() && demand.cpu_seconds < gpu_seconds) {
+  const bool may_have_gpu = !images_.empty() && gpu_failure_.empty();
+  if (!gpu_required() && may_have_gpu && demand.cpu_seconds < gpu_seconds) {
     return on_cpu("this work is too small to repay a GPU");
   }
   if (!start_gpu()) return on_cpu("no usable GPU: " + gpu_failure_);

@@ -53,7 +53,7 @@ def test_collisions_come_within_one_and_a_half_roots(app, device, widths):
 def test_without_a_gpu_it_runs_on_the_cpu_and_says_so(app, widths, no_gpu):
     result = app(f"limbsmith-bench-{widths[-1]}")()
     assert "running on the CPU" in result.stderr
-    assert re.search(r"^multiply, lazy +- +[\d.]+ [kMG]", result.stdout, re.MULTILINE)
+    assert re.search(r"^multiply, lazy +[\d.]+ [kMG]", result.stdout, re.MULTILINE)
 
 
 def test_the_sweep_rewrites_only_its_part_of_the_page(app, device, widths, tmp_path):

@@ -128,6 +128,12 @@ TEST_F(Placing, AMissingGpuIsNamedOnce) {
   EXPECT_EQ(failure_of([&] { without_card("gpu:1"); }), "no usable GPU: none here");
 }
 
+TEST_F(Placing, ABuildWithoutKernelsDoesNotBlameTheSizeOfTheWork) {
+  const auto open = [](int /*index*/) -> std::unique_ptr<gpu::Device> { throw Error("no CUDA"); };
+  Processors({}, 2, *this, open, {}).place({"ecm", 8, 0.1, 0.001});
+  EXPECT_EQ(notes, "running on the CPU (2 threads): no usable GPU: no CUDA\n");
+}
+
 TEST(DeviceChoice, ReadsOnlyItsFourForms) {
   EXPECT_EQ(DeviceChoice::parse("gpu:12").index, 12);
   for (const char* text : {"", "cuda", "gpu:", "gpu:-1", "gpu:1x", "gpu:99999999999"}) {
