@@ -33,16 +33,22 @@ __host__ __device__ void mul_word(Number<Words + 1>& r, const Number<Words>& a, 
 template <int Words>
 __host__ __device__ void mul_wide(Number<2 * Words>& r, const Number<Words>& a,
                                   const Number<Words>& b) {
-  Number<2 * Words> total{};
-  for (int i = 0; i < Words; ++i) {
+  Number<Words> high{};
+  Number<Words> queue = b;  // b's words leave below, and the product's enter at the top
+  LIMBSMITH_ROLLED
+  for (int row = 0; row < Words; ++row) {
     internal::DoubleWord sum = 0;
-    for (int j = 0; j < Words; ++j) {
-      sum = (sum >> 32) + internal::DoubleWord{a.word[j]} * b.word[i] + total.word[i + j];
-      total.word[i + j] = static_cast<Word>(sum);
-    }
-    total.word[i + Words] = static_cast<Word>(sum >> 32);
+    const auto total = internal::tabulate<Words + 1>([&](int i) {
+      using internal::word_or_zero;
+      sum = (sum >> 32) + internal::DoubleWord{queue.word[0]} * word_or_zero(a, i) +
+            word_or_zero(high, i);
+      return static_cast<Word>(sum);
+    });
+    high = resize<Words, 1>(total);
+    queue = resize<Words, 1>(queue);
+    queue.word[Words - 1] = total.word[0];
   }
-  r = total;
+  r = resize<2 * Words>(queue) | resize<2 * Words, -Words>(high);
 }
 
 template <int Words>

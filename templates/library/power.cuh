@@ -2,6 +2,14 @@
 
 namespace limbsmith::internal {
 
+// nvcc 12.8 and 13.0 merge local arrays whose uses do not overlap, keep the first one's lifetime,
+// and then give the place to a third object too. They merge none whose address has escaped.
+__device__ __forceinline__ void keep_apart([[maybe_unused]] const void* array) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : : "l"(array));
+#endif
+}
+
 // `table` has room for 2^window slices, and window is at least 1.
 template <class M, class Slice>
 __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* exponent, int words,

@@ -1,6 +1,7 @@
 """The header's operations against GMP: on the GPU, and with the emitted PTX on an emulated one."""
 
 import os
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -114,6 +115,17 @@ def test_nvcc_compiles_every_operation_and_the_host_runs_its_own(nvcc, tmp_path)
     program = build_for_gpu(nvcc, tmp_path, [*parts, fixed(2**32 - 5, "Small")], "sm_75", [2])
     assert run(program, "on the host") == str(200 * 38)
     assert b"evaluate_own" in program.read_bytes()
+
+
+def test_only_a_power_needs_local_memory_and_it_shares_none(nvcc, tmp_path):
+    write_program(tmp_path, [residues(3)])
+    options = ["-std=c++17", "-ptx", f"-I{tmp_path}", "-o", tmp_path / "kernels.ptx"]
+    run(nvcc, *options, HERE / "local_memory.cu")
+    kernels = (tmp_path / "kernels.ptx").read_text().split(".entry ")[1:]
+    frames = {k.partition("(")[0]: re.findall(r"__local_depot\d+\[(\d+)", k) for k in kernels}
+    array, table, exponent = 4 * 12, 4 * 12, 8
+    assert frames["without_arrays"] == []
+    assert int(*frames["with_an_array_after_a_power"]) >= array + table + exponent
 
 
 @pytest.mark.gpu
