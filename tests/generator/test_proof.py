@@ -48,6 +48,11 @@ def test_both_formats_of_a_fixed_modulus_are_proved(run, n):
     check_all_is_proved(fixed_field(n), *run("--modulus", n, "--json"))
 
 
+def test_a_sparse_modulus_far_below_its_width_is_proved(run):
+    n = 2**32 - 1
+    check_all_is_proved(fixed_field(n, 3), *run("--modulus", n, "--words", 3, "--json"))
+
+
 def test_each_width_of_a_list_has_its_report(run):
     status, output, _ = run("--words", "3,2", "--modulus", "2^61-1", "--json")
     reports = map(json.loads, output.splitlines())

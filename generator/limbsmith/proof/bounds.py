@@ -51,12 +51,20 @@ def unread(facts: Facts) -> set[Variable]:
     return facts.splits.keys() - {v for whole in wholes for factors in whole.terms for v in factors}
 
 
+def _signs(facts: Facts, whole: Polynomial) -> list[Variable]:
+    """The open bits that add a word of all ones, as the sign of a shorter addend does."""
+    masks = (factors for factors, c in whole.terms.items() if abs(c) == WORD - 1)
+    return [bit for factors in masks for bit in factors if facts.choices(bit) == 2]
+
+
 def settle(facts: Facts, first: Variable) -> None:
     """Finds, where it can, the values of the carries and words dropped from `first` on."""
     for variable in sorted(v for v in unread(facts) if v >= first):
         if variable == facts.splits[variable].high:
             if facts.choices(variable) == 2:
                 tighten(facts, variable)
+                for sign in _signs(facts, facts.splits[variable].whole):
+                    tighten(facts, sign)
         elif facts.ranges[variable].most < WORD and is_multiple_of_word(facts, unknown(variable)):
             facts.narrow(variable, Interval(0, 0))
 
