@@ -26,6 +26,11 @@ class Blocks:
     """The length of a run."""
 
     @property
+    def options(self) -> str:
+        """What `emit` needs for these, with a space before it."""
+        return "" if self.rounds == DEFAULT_ROUNDS else f" --aes-rounds {self.rounds}"
+
+    @property
     def layouts(self) -> dict[str, Layout]:
         return LAYOUTS
 

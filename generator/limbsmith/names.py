@@ -3,11 +3,13 @@
 import re
 
 from limbsmith.errors import Error
+from limbsmith.strategies import STRATEGIES
 
 PUBLIC_TYPES = {
     *("Word", "Number", "Carried", "Division", "Staging"),
     *("Modulus", "LazyModulus", "Status", "Residue", "Inverse"),
-    *("Cios", "Split", "Tensor", "Toeplitz", "Point", "PointBuffer", "PointLabel"),
+    *(strategy.capitalize() for strategy in STRATEGIES),
+    *("Point", "PointBuffer", "PointLabel"),
     *("AesBlock", "AesKeys", "AesTables", "CompactAesTables", "ReplicatedAesTables"),
 }
 """What headers declare in the namespace limbsmith. A new one takes a name away from users."""

@@ -178,6 +178,14 @@ def test_a_bad_width_is_named(words):
     assert f"from 1 to 512, not '{words}'" in result.stderr
 
 
+@pytest.mark.parametrize("file_format", ["cuh", "ptx"])
+def test_a_file_names_the_command_that_writes_it_again(capsys, file_format):
+    assert main(["emit", "--words", "1", "--aes-rounds", "3", "--format", file_format]) == 0
+    text = capsys.readouterr().out
+    assert main(re.search(r"//   limbsmith (emit .*)", text)[1].split()) == 0
+    assert capsys.readouterr().out == text
+
+
 @pytest.mark.parametrize("rounds", ["0", "33", "ten", ""])
 def test_a_bad_number_of_rounds_is_named(rounds):
     result = limbsmith("emit", "--words", 1, f"--aes-rounds={rounds}")
