@@ -1,5 +1,6 @@
 """limbsmith-ecm's checkpoints."""
 
+import json
 import os
 import random
 import signal
@@ -13,7 +14,7 @@ import pytest
 
 from ecm_support import saved
 
-FIXTURE = Path(__file__).parents[1] / "vectors/ecm_state_1.sql"
+VECTORS = Path(__file__).parents[1] / "vectors"
 NUMBERS = "10007*(2^61-1)\n2^107-1\n2^89-1\n"
 
 
@@ -22,6 +23,11 @@ def start(ecm, *arguments, stdin):
     process.stdin.write(stdin)
     process.stdin.close()
     return process
+
+
+def write_state_of_format(version, path):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript((VECTORS / f"ecm_state_{version}.sql").read_text())
 
 
 def stage_2_child(process):
@@ -111,8 +117,7 @@ def test_a_foreign_or_damaged_state_is_refused(ecm, tmp_path):
 
 def test_format_1_still_opens(ecm, device, tmp_path):
     """It was made by a signal in the midst of the second number's stage 1."""
-    with closing(sqlite3.connect(tmp_path / "state")) as database:
-        database.executescript(FIXTURE.read_text())
+    write_state_of_format(1, tmp_path / "state")
     numbers = "10007*(2^61-1)\n2^89-1\n"
     options = ["--device", device, "-gpucurves", 2, "-c", 2, "-sigma", "3:7", "-q", "3e5", 0]
     resumed = ecm(
@@ -124,12 +129,32 @@ def test_format_1_still_opens(ecm, device, tmp_path):
     assert saved(tmp_path / "save") == saved(tmp_path / "expected") != []
 
 
+def test_format_2_still_opens(ecm, device, tmp_path):
+    """Two ranks made it, of which one was slow. On the second number, sigmas 7 to 10, 13 and 14
+    had finished, and the batches from 11 and from 15 were in the midst of stage 1."""
+    write_state_of_format(2, tmp_path / "state")
+    path = tmp_path / "save"
+    path.write_text("#" * 1084 + "\n")  # in place of the finished curves' lines
+    options = ["--device", device, "-gpucurves", 2, "2e5", 0]
+    command = ["--state", tmp_path / "state", "-save", path, "-c", 12, "-sigma", "3:7", "--json"]
+    resumed = ecm(*command, *options, stdin="10007*(2^61-1)\n1000003*(2^89-1)*(2^61-1)\n")
+    assert "going on with 2 batches" in resumed.stderr
+    reports = [json.loads(line) for line in resumed.stdout.splitlines()]
+    assert [(report["curves"], report["finds"]) for report in reports] == [
+        (curves, [{"factor": factor, "stage": 1, "sigma": "9", "param": 3}])
+        for curves, factor in [(2, "10007"), (12, "1000003")]
+    ]
+    for first, curves in [(11, 2), (15, 4)]:
+        afresh = ["-savea", tmp_path / "expected", "-c", curves, "-sigma", f"3:{first}"]
+        ecm(*afresh, *options, stdin="(2^89-1)*(2^61-1)")
+    assert saved(path)[1:] == saved(tmp_path / "expected") != []
+
+
 def test_format_1_becomes_format_2_and_a_later_one_is_refused(ecm, tmp_path):
     def database():
         return closing(sqlite3.connect(tmp_path / "state"))
 
-    with database() as state:
-        state.executescript(FIXTURE.read_text())
+    write_state_of_format(1, tmp_path / "state")
     options = ["--device", "cpu", "-c", 2, "-sigma", "3:7", "-save", tmp_path / "save", "3e5", 0]
     command = ["--state", tmp_path / "state", *options]
     numbers = "10007*(2^61-1)\n2^89-1\n"
