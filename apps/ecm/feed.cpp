@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "common/input_file.hpp"
-#include "ecm/save_line.hpp"
+#include "ecm/files/save_line.hpp"
 #include "support/stopwatch.hpp"
 
 namespace limbsmith::app {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ecm/odds.hpp"
+#include "ecm/planning/odds.hpp"
 #include "ecm/summary.hpp"
 #include "support/quantities.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <iterator>
 
-#include "ecm/odds.hpp"
+#include "ecm/planning/odds.hpp"
 
 namespace limbsmith::app {
 namespace {

@@ -9,8 +9,8 @@
 #include "bench/timing.hpp"
 #include "bench/walks.hpp"
 #include "dlog/walks/costs.hpp"
-#include "ecm/backend.hpp"
-#include "ecm/scalar.hpp"
+#include "ecm/backends/backend.hpp"
+#include "ecm/stages/scalar.hpp"
 #include "input/expression.hpp"
 
 namespace limbsmith::bench {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <map>
 
-#include "ecm/backend.hpp"
+#include "ecm/backends/backend.hpp"
 #include "ecm/factorer.hpp"
 #include "numbers/factors.hpp"
 #include "support/error.hpp"

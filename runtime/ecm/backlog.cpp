@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ecm/planner.hpp"
+#include "ecm/planning/planner.hpp"
 
 namespace limbsmith::ecm {
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <tuple>
 
-#include "ecm/batch_run.hpp"
 #include "ecm/job.hpp"
+#include "ecm/stages/batch_run.hpp"
 
 namespace limbsmith::ecm {
 

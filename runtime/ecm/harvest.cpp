@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ecm/affine.hpp"
-#include "ecm/save_line.hpp"
+#include "ecm/files/save_line.hpp"
+#include "ecm/stages/affine.hpp"
 #include "support/parallel.hpp"
 
 namespace limbsmith::ecm {

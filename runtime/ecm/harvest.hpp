@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ecm/batch_run.hpp"
+#include "ecm/files/save_file.hpp"
 #include "ecm/job.hpp"
-#include "ecm/save_file.hpp"
+#include "ecm/stages/batch_run.hpp"
 
 namespace limbsmith::ecm {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "ecm/backlog.hpp"
-#include "ecm/save_file.hpp"
-#include "ecm/state.hpp"
+#include "ecm/files/save_file.hpp"
+#include "ecm/files/state.hpp"
 #include "support/stopwatch.hpp"
 
 namespace limbsmith::ecm {

@@ -5,8 +5,8 @@
 
 #include "ecm/job.hpp"
 #include "ecm/ledger.hpp"
-#include "ecm/planner.hpp"
-#include "ecm/workbench.hpp"
+#include "ecm/planning/planner.hpp"
+#include "ecm/stages/workbench.hpp"
 
 namespace limbsmith::cluster {
 class Crew;

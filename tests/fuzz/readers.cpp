@@ -14,8 +14,8 @@
 #include "cryptonight/hex_reader.hpp"
 #include "dlog/smooth_group.hpp"
 #include "dlog/walks/scheduler.hpp"
+#include "ecm/files/save_line.hpp"
 #include "ecm/runner.hpp"
-#include "ecm/save_line.hpp"
 #include "input/bound.hpp"
 #include "input/expression.hpp"
 

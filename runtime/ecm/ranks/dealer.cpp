@@ -4,8 +4,8 @@
 #include <list>
 
 #include "cluster/packing.hpp"
-#include "ecm/effort.hpp"
-#include "ecm/planner.hpp"
+#include "ecm/planning/effort.hpp"
+#include "ecm/planning/planner.hpp"
 #include "ecm/ranks/checks.hpp"
 #include "ecm/ranks/errand.hpp"
 

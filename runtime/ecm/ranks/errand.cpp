@@ -1,8 +1,8 @@
 #include "ecm/ranks/errand.hpp"
 
 #include "cluster/packing.hpp"
-#include "ecm/planner.hpp"
-#include "ecm/workbench.hpp"
+#include "ecm/planning/planner.hpp"
+#include "ecm/stages/workbench.hpp"
 #include "support/stopwatch.hpp"
 
 namespace limbsmith::ecm {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cluster/helper.hpp"
-#include "ecm/batch_run.hpp"
+#include "ecm/stages/batch_run.hpp"
 
 namespace limbsmith::ecm {
 

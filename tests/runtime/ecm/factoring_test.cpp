@@ -1,6 +1,6 @@
-#include "ecm/effort.hpp"
 #include "ecm/factorer.hpp"
-#include "ecm/odds.hpp"
+#include "ecm/planning/effort.hpp"
+#include "ecm/planning/odds.hpp"
 #include "harness.hpp"
 #include "input/expression.hpp"
 

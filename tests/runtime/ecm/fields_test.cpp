@@ -1,9 +1,9 @@
 // ECM's kernels over every built field, on the GPU, against the CPU's.
 
-#include "ecm/assembler.hpp"
-#include "ecm/backend.hpp"
-#include "ecm/scalar.hpp"
-#include "ecm/stage2_program.hpp"
+#include "ecm/backends/backend.hpp"
+#include "ecm/stages/assembler.hpp"
+#include "ecm/stages/scalar.hpp"
+#include "ecm/stages/stage2_program.hpp"
 #include "harness.hpp"
 
 namespace limbsmith::test {

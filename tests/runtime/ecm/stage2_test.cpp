@@ -1,7 +1,7 @@
 #include <csignal>
 #include <numeric>
 
-#include "ecm/stage2_program.hpp"
+#include "ecm/stages/stage2_program.hpp"
 #include "ecm/trial.hpp"
 #include "support/child_processes.hpp"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "ecm/files/save_line.hpp"
 #include "ecm/runner.hpp"
-#include "ecm/save_line.hpp"
 #include "harness.hpp"
 
 namespace limbsmith::test {

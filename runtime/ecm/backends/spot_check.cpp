@@ -2,7 +2,7 @@
 #include <future>
 #include <utility>
 
-#include "ecm/backend.hpp"
+#include "ecm/backends/backend.hpp"
 #include "support/error.hpp"
 
 namespace limbsmith::ecm {

@@ -1,12 +1,12 @@
-#include "ecm/batch_run.hpp"
+#include "ecm/stages/batch_run.hpp"
 
 #include <algorithm>
 #include <future>
 
-#include "ecm/affine.hpp"
-#include "ecm/assembler.hpp"
-#include "ecm/effort.hpp"
-#include "ecm/stage2_program.hpp"
+#include "ecm/planning/effort.hpp"
+#include "ecm/stages/affine.hpp"
+#include "ecm/stages/assembler.hpp"
+#include "ecm/stages/stage2_program.hpp"
 #include "gpu/launch.hpp"
 #include "support/stopwatch.hpp"
 

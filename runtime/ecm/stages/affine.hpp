@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "ecm/column.hpp"
+#include "ecm/backends/column.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::ecm {

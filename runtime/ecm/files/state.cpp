@@ -1,10 +1,10 @@
-#include "ecm/state.hpp"
+#include "ecm/files/state.hpp"
 
 #include <cstring>
 #include <iterator>
 #include <sstream>
 
-#include "ecm/state_checks.hpp"
+#include "ecm/files/state_checks.hpp"
 #include "support/error.hpp"
 
 namespace limbsmith::ecm {

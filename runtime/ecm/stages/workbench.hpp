@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "ecm/backend.hpp"
-#include "ecm/scalar.hpp"
+#include "ecm/backends/backend.hpp"
+#include "ecm/stages/scalar.hpp"
 
 namespace limbsmith::ecm {
 

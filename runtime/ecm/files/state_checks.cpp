@@ -1,4 +1,4 @@
-#include "ecm/state_checks.hpp"
+#include "ecm/files/state_checks.hpp"
 
 #include <algorithm>
 #include <limits>

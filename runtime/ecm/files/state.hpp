@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "ecm/batch_run.hpp"
 #include "ecm/job.hpp"
+#include "ecm/stages/batch_run.hpp"
 #include "support/database.hpp"
 
 namespace limbsmith::ecm {

@@ -6,8 +6,8 @@
 #include <tuple>
 #include <utility>
 
-#include "ecm/effort.hpp"
 #include "ecm/job.hpp"
+#include "ecm/planning/effort.hpp"
 #include "gpu/processors.hpp"
 
 namespace limbsmith::ecm {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ecm/backend.hpp"
+#include "ecm/backends/backend.hpp"
 #include "numbers/cpu_field.hpp"
 #include "numbers/narrow_field.hpp"
 #include "support/parallel.hpp"

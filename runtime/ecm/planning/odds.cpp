@@ -1,4 +1,4 @@
-#include "ecm/odds.hpp"
+#include "ecm/planning/odds.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ecm/column.hpp"
+#include "ecm/backends/column.hpp"
 #include "ecm/instructions.hpp"
 #include "gpu/processors.hpp"
 #include "numbers/integer.hpp"

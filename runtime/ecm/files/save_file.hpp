@@ -7,7 +7,7 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "ecm/state.hpp"
+#include "ecm/files/state.hpp"
 #include "support/output_file.hpp"
 
 namespace limbsmith::ecm {

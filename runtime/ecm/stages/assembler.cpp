@@ -1,4 +1,4 @@
-#include "ecm/assembler.hpp"
+#include "ecm/stages/assembler.hpp"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "ecm/save_file.hpp"
+#include "ecm/files/save_file.hpp"
 
 #include <utility>
 

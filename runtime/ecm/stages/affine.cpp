@@ -1,4 +1,4 @@
-#include "ecm/affine.hpp"
+#include "ecm/stages/affine.hpp"
 
 #include <algorithm>
 #include <iterator>

@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "ecm/backend.hpp"
+#include "ecm/backends/backend.hpp"
 #include "ecm/job.hpp"
-#include "ecm/scalar.hpp"
-#include "ecm/stage2_layout.hpp"
+#include "ecm/stages/scalar.hpp"
+#include "ecm/stages/stage2_layout.hpp"
 
 namespace limbsmith::ecm {
 

@@ -1,4 +1,4 @@
-#include "ecm/stage2_layout.hpp"
+#include "ecm/stages/stage2_layout.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "ecm/scalar.hpp"
+#include "ecm/stages/scalar.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ecm/instructions.hpp"
-#include "ecm/stage2_layout.hpp"
+#include "ecm/stages/stage2_layout.hpp"
 
 namespace limbsmith::ecm {
 

@@ -2,7 +2,7 @@
 #include <bit>
 #include <optional>
 
-#include "ecm/backend.hpp"
+#include "ecm/backends/backend.hpp"
 #include "gpu/array.hpp"
 #include "gpu/field.hpp"
 #include "gpu/launch.hpp"

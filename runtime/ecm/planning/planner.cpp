@@ -1,11 +1,11 @@
-#include "ecm/planner.hpp"
+#include "ecm/planning/planner.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <set>
 
-#include "ecm/backend.hpp"
+#include "ecm/backends/backend.hpp"
 #include "gpu/field.hpp"
 #include "support/error.hpp"
 

@@ -1,12 +1,12 @@
-#include "ecm/stage2_program.hpp"
+#include "ecm/stages/stage2_program.hpp"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 #include <span>
 
-#include "ecm/assembler.hpp"
 #include "ecm/primes.hpp"
+#include "ecm/stages/assembler.hpp"
 
 namespace limbsmith::ecm {
 namespace {

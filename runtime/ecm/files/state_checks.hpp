@@ -5,8 +5,8 @@
 
 #include <cstddef>
 
-#include "ecm/batch_run.hpp"
 #include "ecm/job.hpp"
+#include "ecm/stages/batch_run.hpp"
 
 namespace limbsmith::ecm {
 

@@ -1,4 +1,4 @@
-#include "ecm/save_line.hpp"
+#include "ecm/files/save_line.hpp"
 
 #include <algorithm>
 #include <array>

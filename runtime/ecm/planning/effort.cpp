@@ -1,4 +1,4 @@
-#include "ecm/effort.hpp"
+#include "ecm/planning/effort.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,8 +7,8 @@
 #include <numbers>
 #include <vector>
 
-#include "ecm/odds.hpp"
-#include "ecm/stage2_layout.hpp"
+#include "ecm/planning/odds.hpp"
+#include "ecm/stages/stage2_layout.hpp"
 #include "numbers/cpu_field.hpp"
 
 namespace limbsmith::ecm {

@@ -1,4 +1,4 @@
-#include "ecm/backend.hpp"
+#include "ecm/backends/backend.hpp"
 
 #include "numbers/cpu_field.hpp"
 
