@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <numbers>
-#include <primesieve.hpp>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "numbers/factors.hpp"
+#include "numbers/primes.hpp"
 #include "support/error.hpp"
 
 namespace limbsmith {
@@ -34,15 +35,9 @@ class Product {
     factors_.push_back(std::move(factor));
   }
 
-  Integer value() const { return balanced(factors_); }
+  Integer value() const { return product(factors_); }
 
  private:
-  static Integer balanced(std::span<const Integer> factors) {
-    if (factors.size() <= 1) return factors.empty() ? Integer(1) : factors[0];
-    const std::size_t half = factors.size() / 2;
-    return balanced(factors.first(half)) * balanced(factors.subspan(half));
-  }
-
   std::vector<Integer> factors_;
   double bits_ = 0;
 };
@@ -138,14 +133,11 @@ Integer multifactorial(const Integer& n, const Integer& step) {
 Integer primorial(const Integer& n, const Integer& first) {
   const auto last = static_cast<std::uint64_t>(to_index(n, 0));
   if (first > n) return Integer(1);
-  const std::uint64_t least = first < 0 ? 0 : NTL::conv<std::uint64_t>(first);
+  const std::uint64_t least = first < 1 ? 1 : NTL::conv<std::uint64_t>(first);
   // The primes of a range this long have about 1.44 bits for each number in it.
-  check_bits(static_cast<double>(last - least));
+  check_bits(static_cast<double>(last) - static_cast<double>(least));
   Product product;
-  primesieve::iterator primes(least);
-  for (auto prime = primes.next_prime(); prime <= last; prime = primes.next_prime()) {
-    product.include(to_integer(prime));
-  }
+  for (PrimesAbove prime(least - 1); *prime <= last; ++prime) product.include(to_integer(*prime));
   return product.value();
 }
 

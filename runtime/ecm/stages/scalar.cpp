@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ecm/primes.hpp"
+#include "numbers/primes.hpp"
 
 namespace limbsmith::ecm {
 namespace {

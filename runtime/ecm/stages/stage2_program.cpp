@@ -5,8 +5,8 @@
 #include <numeric>
 #include <span>
 
-#include "ecm/primes.hpp"
 #include "ecm/stages/assembler.hpp"
+#include "numbers/primes.hpp"
 
 namespace limbsmith::ecm {
 namespace {

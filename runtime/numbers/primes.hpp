@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <primesieve.hpp>
 
-namespace limbsmith::ecm {
+namespace limbsmith {
 
 /// The primes above a bound, in order. Versions of primesieve differ on the bound itself.
 class PrimesAbove {
@@ -20,4 +20,4 @@ class PrimesAbove {
   std::uint64_t prime_ = 0;
 };
 
-}  // namespace limbsmith::ecm
+}  // namespace limbsmith
