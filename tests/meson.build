@@ -15,6 +15,7 @@ test_paths = [
   'runtime/dlog/walks_test.cpp',
   'runtime/ecm/factoring_test.cpp',
   'runtime/ecm/fields_test.cpp',
+  'runtime/ecm/save_line_test.cpp',
   'runtime/ecm/stage1_test.cpp',
   'runtime/ecm/stage2_test.cpp',
   'runtime/ecm/state_test.cpp',

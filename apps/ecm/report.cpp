@@ -16,6 +16,18 @@ double miss_after(std::uint64_t curves, const ecm::Job& job, int digits) {
                                static_cast<double>(curves));
 }
 
+/// GMP-ECM's exit status for a job, or 0 if it found nothing.
+int exit_status(const ecm::Job& job) {
+  constexpr int kProperFactor = 2;
+  constexpr int kPrimeFactor = 4;
+  constexpr int kPrimeCofactor = 8;
+  constexpr int kInputNumber = 8;
+  const auto& [finds, cofactor] = job.split;
+  if (finds.empty()) return job.whole_in_stage != 0 ? kInputNumber : 0;
+  return kProperFactor | (is_probable_prime(finds.back().factor) ? kPrimeFactor : 0) |
+         (is_probable_prime(cofactor) ? kPrimeCofactor : 0);
+}
+
 }  // namespace
 
 Report::Report(const EcmOptions& options, InputNumber number)

@@ -181,15 +181,4 @@ void Transcript::write_find(const ecm::Find& find) {
         expression_.empty() ? to_digits(cofactor_) : expression_, digits(cofactor_));
 }
 
-int exit_status(const ecm::Job& job) {
-  constexpr int kProperFactor = 2;
-  constexpr int kPrimeFactor = 4;
-  constexpr int kPrimeCofactor = 8;
-  constexpr int kInputNumber = 8;
-  const auto& [finds, cofactor] = job.split;
-  if (finds.empty()) return job.whole_in_stage != 0 ? kInputNumber : 0;
-  return kProperFactor | (is_probable_prime(finds.back().factor) ? kPrimeFactor : 0) |
-         (is_probable_prime(cofactor) ? kPrimeCofactor : 0);
-}
-
 }  // namespace limbsmith::app

@@ -51,7 +51,4 @@ class Transcript {
   std::clock_t host_start_ = 0;
 };
 
-/// GMP-ECM's exit status for a job, or 0 if it found nothing.
-int exit_status(const ecm::Job& job);
-
 }  // namespace limbsmith::app

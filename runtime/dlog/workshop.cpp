@@ -5,8 +5,8 @@
 #include <limits>
 #include <map>
 
-#include "ecm/backends/backend.hpp"
 #include "ecm/factorer.hpp"
+#include "ecm/planning/effort.hpp"
 #include "numbers/factors.hpp"
 #include "support/error.hpp"
 #include "support/quantities.hpp"

@@ -69,8 +69,9 @@ Backlog::Queue* Backlog::earliest_queue() {
   for (auto& [key, queue] : queues_) {
     while (!queue.jobs.empty() && queue.jobs.front().left() == 0) pop_front(queue);
     if (queue.jobs.empty()) continue;
-    if (earliest == nullptr || queue.jobs.front().job < earliest->jobs.front().job)
+    if (earliest == nullptr || queue.jobs.front().job < earliest->jobs.front().job) {
       earliest = &queue;
+    }
   }
   return earliest;
 }

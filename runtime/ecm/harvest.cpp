@@ -30,12 +30,9 @@ class Reaper {
     job_.finished =
         job_.done.count() == job_.curves || prime || (stop_at_find && !divisors.empty());
 
-    const auto [first, second] = yield_.seconds;
-    job_.listener->on_harvest(job_, {first_,
-                                     rows_.count,
-                                     {first * share_of_the_batch, second * share_of_the_batch},
-                                     yield_.cut_short,
-                                     split.finds});
+    Harvest told{first_, rows_.count, yield_.seconds, yield_.cut_short, split.finds};
+    for (double& seconds : told.seconds) seconds *= share_of_the_batch;
+    job_.listener->on_harvest(job_, told);
     if (job_.finished) job_.listener->on_end(job_);
     return split.finds.empty() || !prime;
   }
@@ -68,11 +65,8 @@ class Reaper {
 
 void harvest(const Batch& batch, const Yield& yield, bool stop_at_find, SaveFile* save,
              int threads) {
-  std::vector<Rows> rows;
-  std::size_t curves = 0;
-  for (const Group& group : batch) {
-    rows.push_back({std::exchange(curves, curves + group.count), group.count});
-  }
+  const std::vector<Rows> rows = rows_of(batch);
+  const std::size_t curves = count_curves(batch);
   const auto threads_each = static_cast<int>(divide_up(threads, batch.size()));
   std::vector<std::string> lines(batch.size());
   parallel_for(threads, batch.size(), [&](std::size_t i) {

@@ -99,9 +99,7 @@ class Runner::Shift {
 
   /// Gives nothing if the batch before has meanwhile finished all of its jobs.
   std::optional<Yield> run_batch(const Batch& batch, std::optional<Snapshot> earlier) {
-    const Placement where = runner_.planner_.place(batch);
-    BatchRun run(batch, runner_.bench_.backend_at(where, threads_),
-                 where.device != nullptr || plan_.own_stage2, plan_.limits, threads_);
+    BatchRun run = runner_.bench_.start(batch, runner_.planner_.place(batch), plan_, threads_);
     if (earlier) run.restore(*std::exchange(earlier, std::nullopt));
     const auto keep = [&] {
       await_harvest();

@@ -1,7 +1,5 @@
 #include "ecm/backends/backend.hpp"
 
-#include "numbers/cpu_field.hpp"
-
 namespace limbsmith::ecm {
 
 void Lineup::add(const Integer& n, std::uint32_t first_sigma, std::size_t count) {
@@ -13,10 +11,6 @@ void Lineup::add(const Integer& n, std::uint32_t first_sigma, std::size_t count)
 std::unique_ptr<Backend> make_backend(Placement where, int threads) {
   if (where.device == nullptr) return make_cpu_backend(threads);
   return with_spot_checks(make_gpu_backend(where, threads));
-}
-
-double estimate_step_seconds(const Integer& n) {
-  return 9 * CpuField::estimate_mul_seconds(NTL::NumBits(n));
 }
 
 }  // namespace limbsmith::ecm

@@ -71,7 +71,4 @@ std::unique_ptr<Backend> with_spot_checks(std::unique_ptr<Backend> backend);
 /// The CPU back end, or the GPU's with spot checks.
 std::unique_ptr<Backend> make_backend(Placement where, int threads);
 
-/// Roughly how long a CPU thread takes for one ladder step.
-double estimate_step_seconds(const Integer& n);
-
 }  // namespace limbsmith::ecm

@@ -22,4 +22,10 @@ struct Column {
   }
 };
 
+/// Adjacent curves of a batch that share a modulus.
+struct Rows {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
 }  // namespace limbsmith::ecm

@@ -41,8 +41,9 @@ class SpotChecked final : public Backend {
   double compute(std::span<const Product> products) override {
     const double seconds = on_both([&](Backend& backend) { return backend.compute(products); });
     constexpr std::size_t kChecked = 7;  // reaches both points of a ladder's last step
-    for (const Product& late : products.last(std::min(kChecked, products.size())))
+    for (const Product& late : products.last(std::min(kChecked, products.size()))) {
       check_cell(late.to);
+    }
     return seconds;
   }
 

@@ -66,6 +66,10 @@ double stage2_products(const Bounds& bounds, bool own_stage2) {
   return 7 * std::pow(std::max(span, 1.0), 0.68);
 }
 
+double estimate_step_seconds(const Integer& n) {
+  return 9 * CpuField::estimate_mul_seconds(NTL::NumBits(n));
+}
+
 Effort best_effort(int digits, const Pace& pace, std::size_t numbers) {
   constexpr double kBatchSetUpSeconds = 2e-4;
   constexpr double kMostCurves = 1e9;

@@ -6,6 +6,7 @@
 
 #include "ecm/bounds.hpp"
 #include "gpu/image.hpp"
+#include "numbers/integer.hpp"
 
 namespace limbsmith::ecm {
 
@@ -30,6 +31,9 @@ struct Pace {
 /// The time of one curve's stages, in products.
 double stage1_products(const Bounds& bounds);
 double stage2_products(const Bounds& bounds, bool own_stage2);
+
+/// Roughly how long a CPU thread takes for one ladder step.
+double estimate_step_seconds(const Integer& n);
 
 struct Effort {
   Bounds bounds;

@@ -1,5 +1,6 @@
 #include "ecm/ranks/checks.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -38,26 +39,12 @@ bool are_same(const Projective& a, const Projective& b, const Integer& n) {
   return NTL::divide(a.x * b.z - b.x * a.z, n) && NTL::GCD(a.z, n) == NTL::GCD(b.z, n);
 }
 
-/// The curves of a batch by their rows.
-class RowIndex {
- public:
-  explicit RowIndex(const Batch& batch) : batch_(batch) {
-    for (const Group& group : batch) ends_.push_back(size_ += group.count);
-  }
-
-  std::size_t size() const { return size_; }
-
-  Group at(std::size_t row) const {
-    const auto end = std::ranges::upper_bound(ends_, row);
-    const Group& group = batch_[end - ends_.begin()];
-    return {group.job, group.n, group.first + group.count - (*end - row), 1};
-  }
-
- private:
-  const Batch& batch_;
-  std::vector<std::size_t> ends_;
-  std::size_t size_ = 0;
-};
+/// The curve in one row of a batch, as a group of its own. `rows` are rows_of(batch).
+Group curve_at(std::size_t row, const Batch& batch, const std::vector<Rows>& rows) {
+  const auto own = std::prev(std::ranges::upper_bound(rows, row, {}, &Rows::first));
+  const Group& group = batch[own - rows.begin()];
+  return {group.job, group.n, group.first + row - own->first, 1};
+}
 
 bool is_sound(const Group& curve, std::size_t row, const Snapshot& snapshot, const Bounds& bounds) {
   const auto point = [&](Cell x, Cell z) {
@@ -100,21 +87,22 @@ void check_ladders(const Batch& batch, const Snapshot& snapshot, std::size_t mos
   }
   for (const Column& column : snapshot.cells) check_shape(column, batch);
 
-  const RowIndex rows(batch);
-  const std::size_t count = std::min(rows.size(), most_curves);
-  const std::size_t first = random() % rows.size();
+  const std::vector<Rows> rows = rows_of(batch);
+  const std::size_t curves = count_curves(batch);
+  const std::size_t count = std::min(curves, most_curves);
+  const std::size_t first = random() % curves;
   parallel_for(threads, divide_up(count, kCurvesToATask), [&](std::size_t task) {
-    for (std::size_t i = task * kCurvesToATask; i < std::min(count, (task + 1) * kCurvesToATask);
-         ++i) {
-      const std::size_t row = (first + i) % rows.size();
-      const Group curve = rows.at(row);
+    const std::size_t end = std::min(count, (task + 1) * kCurvesToATask);
+    for (std::size_t i = task * kCurvesToATask; i < end; ++i) {
+      const std::size_t row = (first + i) % curves;
+      const Group curve = curve_at(row, batch, rows);
       if (!is_sound(curve, row, snapshot, bounds)) refuse_residue(curve);
     }
   });
 }
 
 Audit::Audit(const Batch& batch, Desk& desk, Random& random)
-    : row_(random() % count_curves(batch)), job_(excerpt(RowIndex(batch).at(row_))) {
+    : row_(random() % count_curves(batch)), job_(excerpt(curve_at(row_, batch, rows_of(batch)))) {
   job_.bounds = batch.front().job->bounds;
   job_.bounds.b2 = 0;
   expected_ = std::async(std::launch::async, [this, &desk] { return recompute(desk); });

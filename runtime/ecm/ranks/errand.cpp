@@ -12,9 +12,7 @@ void run_errand(Errand& errand, Planner& planner, Workbench& bench, cluster::Lin
                 Processors& processors) {
   const Plan& plan = errand.plan;
   const Batch batch = batch_of(errand.jobs);
-  const Placement where = planner.place(batch);
-  BatchRun run(batch, bench.backend_at(where, processors.threads()),
-               where.device != nullptr || plan.own_stage2, plan.limits, processors.threads());
+  BatchRun run = bench.start(batch, planner.place(batch), plan, processors.threads());
   if (errand.snapshot) run.restore(*std::exchange(errand.snapshot, std::nullopt));
 
   const auto send_snapshot = [&](Dispatch::Kind kind) {

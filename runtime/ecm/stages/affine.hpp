@@ -8,12 +8,6 @@
 
 namespace limbsmith::ecm {
 
-/// Adjacent curves of a batch that share a modulus.
-struct Rows {
-  std::size_t first = 0;
-  std::size_t count = 0;
-};
-
 /// A number that one curve yielded.
 struct CurveValue {
   std::size_t curve = 0;  ///< counted from the first of its rows

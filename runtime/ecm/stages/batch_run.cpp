@@ -44,9 +44,9 @@ BatchRun::BatchRun(const Batch& batch, Backend& backend, bool own_stage2,
       threads_(threads),
       bounds_(batch.front().job->bounds),
       fast_(bounds_.b1_done == 0 && batch.front().job->first_curve.param == kFastParam),
+      rows_(rows_of(batch)),
       position_{bounds_.b1_done} {
   for (const Group& group : batch) {
-    first_rows_.push_back(lineup_.size());
     const Integer sigma = group.job->curve(group.first).sigma;
     lineup_.add(group.n, NTL::trunc_long(sigma, kWordBits), group.count);
   }
@@ -60,6 +60,7 @@ BatchRun::BatchRun(const Batch& batch, Backend& backend, bool own_stage2,
 }
 
 void BatchRun::write_curves() {
+  // The fast ladder needs only the sigmas, and all that may follow it only the constant.
   if (fast_ && !layout_ && end_of_piece(0, bounds_.b1) == bounds_.b1) return;
   if (fast_) {
     return backend_.write(kConstant,
@@ -197,7 +198,7 @@ void BatchRun::run_library_stage2(const Progress& progress) {
   std::vector<AffineCurve> curves;
   std::vector<std::size_t> rows;
   for (std::size_t group = 0; group < batch_.size(); ++group) {
-    const Rows own{first_rows_[group], batch_[group].count};
+    const Rows own = rows_[group];
     const Integer n = left_by_stage1(batch_[group].n, z, own);
     if (n == 1) continue;
     for (const auto& [curve, residue] : to_affine(x, z, own, n, threads_)) {
@@ -220,7 +221,17 @@ void BatchRun::run_library_stage2(const Progress& progress) {
 CurveStart BatchRun::start_of_curve(std::size_t curve) const {
   const std::size_t owner = lineup_.owners[curve];
   const Group& group = batch_[owner];
-  return start_of(group, group.first + curve - first_rows_[owner]);
+  return start_of(group, group.first + curve - rows_[owner].first);
+}
+
+std::vector<Rows> rows_of(const Batch& batch) {
+  std::vector<Rows> rows;
+  std::size_t first = 0;
+  for (const Group& group : batch) {
+    rows.push_back({first, group.count});
+    first += group.count;
+  }
+  return rows;
 }
 
 CurveStart start_of(const Group& group, std::uint64_t curve) {

@@ -36,6 +36,9 @@ struct Yield {
   bool cut_short = false;
 };
 
+/// Where each group's curves are in the batch's columns.
+std::vector<Rows> rows_of(const Batch& batch);
+
 /// Where the ladder of one of the group's job's curves starts.
 CurveStart start_of(const Group& group, std::uint64_t curve);
 
@@ -62,7 +65,7 @@ class BatchRun {
   bool stage1_done() const { return position_.b1_done == bounds_.b1; }
   /// Needs stage1_done().
   Yield yield();
-  /// Two parts of the yield.
+  /// These two give parts of the yield, without reading the points.
   std::optional<Column> products();
   const std::array<double, 2>& seconds() const { return seconds_; }
 
@@ -84,8 +87,8 @@ class BatchRun {
   Bounds bounds_;
   bool fast_;  // the first piece takes the ladder from (2 : 1)
   Lineup lineup_;
-  std::vector<std::size_t> first_rows_;  // of each group
-  std::optional<Stage2Layout> layout_;   // for our own stage 2
+  std::vector<Rows> rows_;              // of each group
+  std::optional<Stage2Layout> layout_;  // for our own stage 2
 
   Position position_;
   std::optional<Column> library_finds_;

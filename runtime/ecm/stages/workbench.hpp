@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "ecm/backends/backend.hpp"
+#include "ecm/stages/batch_run.hpp"
 #include "ecm/stages/scalar.hpp"
 
 namespace limbsmith::ecm {
@@ -12,12 +13,13 @@ class Workbench {
  public:
   ScalarPieces& pieces() { return pieces_; }
 
-  Backend& backend_at(Placement where, int threads) {
+  /// The run is valid until the next start. `batch` and `plan` must outlive it.
+  BatchRun start(const Batch& batch, Placement where, const Plan& plan, int threads) {
     if (!backend_ || image_ != where.image) {
       backend_ = make_backend(where, threads);
       image_ = where.image;
     }
-    return *backend_;
+    return {batch, *backend_, where.device != nullptr || plan.own_stage2, plan.limits, threads};
   }
 
  private:
