@@ -73,8 +73,9 @@ struct Job {
   std::uint64_t saved_b1 = 0;    ///< how far their stage 1 has come
   JobListener* listener = nullptr;
 
-  std::uint64_t index = 0;  ///< among all jobs of the run
-  std::uint64_t luck = 0;   ///< a random number, drawn even if a state makes it needless
+  std::uint64_t index = 0;          ///< among all jobs of the run
+  std::uint64_t luck = 0;           ///< a random number, drawn even if a state makes it needless
+  std::int64_t input_checksum = 0;  ///< of the first group, if there is a state
   bool on_gpu = false;
   Bounds bounds{};
   Stage2Extent extent{};

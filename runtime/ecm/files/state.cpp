@@ -66,7 +66,7 @@ std::int64_t checksum_of_input(const Job& job) {
 
 std::string record_of(const Job& job) {
   std::string text;
-  write_numbers(text, checksum_of_input(job), job.bounds.b1, int{job.bounds.b2.has_value()},
+  write_numbers(text, job.input_checksum, job.bounds.b1, int{job.bounds.b2.has_value()},
                 job.extent.b2, job.first_curve.param, job.first_curve.sigma, job.curves,
                 job.done.first_gap(job.curves).first, job.whole_in_stage, int{job.finished});
   for (const Find& find : job.split.finds) {
@@ -101,6 +101,7 @@ State::State(const std::filesystem::path& path, std::string_view run)
       database_(path, {"limbsmith-ecm", kApplicationId, kFormatVersion, kSchema, run}) {}
 
 void State::restore(Job& job) {
+  job.input_checksum = checksum_of_input(job);
   const auto text = get(kJobRecord, job.index);
   if (!text) return;
   RecordReader record(*text, database_);
@@ -109,7 +110,7 @@ void State::restore(Job& job) {
   std::uint64_t leading = 0;
   record.read(input, job.bounds.b1, has_b2, job.extent.b2, job.first_curve.param,
               job.first_curve.sigma, job.curves, leading, job.whole_in_stage, job.finished);
-  if (input != checksum_of_input(job)) {
+  if (input != job.input_checksum) {
     throw Error("{} belongs to another job (number {} of its input was different)", path_.string(),
                 job.index + 1);
   }

@@ -36,7 +36,7 @@ class State {
   State(const std::filesystem::path& path, std::string_view run);
 
   /// Gives the job the curves and the progress that the file has for its index, if any.
-  /// Throws Error if those are another number's.
+  /// Throws Error if those are another number's. Each job must pass here before a checkpoint.
   void restore(Job& job);
 
   /// The batches that were running at the last checkpoint, and that `jobs` still need.
