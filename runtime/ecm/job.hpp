@@ -88,6 +88,7 @@ struct Job {
   /// The stage in which a curve found all of the cofactor at once, or 0.
   int whole_in_stage = 0;
   bool finished = false;
+  bool refused = false;  ///< and so finished, but only for this run
 
   CurveName curve(std::uint64_t at) const {
     if (!saved.empty()) return saved[at].curve;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <set>
+#include <map>
 
 #include "ecm/backlog.hpp"
 #include "ecm/ranks/dealer.hpp"
@@ -53,8 +53,7 @@ class Runner::Shift {
       } catch (const Refused& refusal) {
         for (Job* job : kin) {
           job->listener->on_refusal(refusal.what());
-          job->finished = true;
-          refused_.insert(job);
+          job->finished = job->refused = true;
         }
       }
     }
@@ -63,7 +62,7 @@ class Runner::Shift {
   void announce_jobs() {
     parallel_for(threads_, jobs_.size(), [&](std::size_t i) {
       const Job& job = jobs_[i];
-      if (refused_.contains(&job)) return;
+      if (job.refused) return;
       job.listener->on_start(job);
       if (job.finished) job.listener->on_end(job);
     });
@@ -170,7 +169,6 @@ class Runner::Shift {
   int threads_ = runner_.processors_.threads();
   Ledger ledger_{files_, plan_, threads_, publish_};
 
-  std::set<const Job*> refused_;
   Stopwatch since_snapshot_;
   std::atomic<bool> abandon_ = false;
   std::future<void> harvesting_;

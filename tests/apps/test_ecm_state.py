@@ -115,6 +115,17 @@ def test_a_foreign_or_damaged_state_is_refused(ecm, tmp_path):
     assert "is damaged" in refusal(*command)
 
 
+def test_a_state_with_nothing_left_of_an_unfinished_number_is_refused(ecm, tmp_path):
+    command = ["--state", tmp_path / "state", 20, 0]
+    ecm(*command, stdin="2^89-1")
+    with closing(sqlite3.connect(tmp_path / "state")) as database, database:
+        ((finished,),) = database.execute("SELECT content FROM records")
+        content = finished.removesuffix(b"1 ") + b"0 "
+        checksum = (int.from_bytes(content, "little") + len(content)) % (2**59 - 55)
+        database.execute("UPDATE records SET content = ?, checksum = ?", (content, checksum))
+    assert "has no curves left" in ecm(*command, stdin="2^89-1").stderr
+
+
 def test_format_1_still_opens(ecm, device, tmp_path):
     """It was made by a signal in the midst of the second number's stage 1."""
     write_state_of_format(1, tmp_path / "state")

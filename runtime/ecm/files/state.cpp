@@ -1,5 +1,6 @@
 #include "ecm/files/state.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <iterator>
 #include <sstream>
@@ -119,6 +120,9 @@ void State::restore(Job& job) {
     database_.refuse_as_damaged("a number has impossible bounds or curves");
   }
   restore_done(job, leading);
+  if (!job.finished && job.done.count() == job.curves) {
+    database_.refuse_as_damaged("an unfinished number has no curves left");
+  }
   while (record.has_more()) {
     Find& find = job.split.finds.emplace_back();
     std::uint64_t curve = 0;
@@ -167,8 +171,10 @@ std::vector<RunningBatch> State::running_batches(std::span<Job> jobs) {
       fits = fits && !group.job->done.has_any(group.first, group.count);
       batch.push_back(group);
     }
-    if (batch.empty()) continue;
-    if (!fits || all_finished(batch)) {
+    const bool refused = std::ranges::any_of(batch, &Job::refused, &Group::job);
+    // Another back end may yet go on with a batch that this one refuses.
+    if (batch.empty() || (refused && all_finished(batch))) continue;
+    if (!fits || refused || all_finished(batch)) {
       database_.transaction([&] { remove_batch(item); });
       continue;
     }

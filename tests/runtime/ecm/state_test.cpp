@@ -114,6 +114,29 @@ TEST(Checkpoints, WorkIsNotDoneTwice) {
   }
 }
 
+TEST(Checkpoints, ABackEndThatRefusesANumberLeavesItsBatch) {
+  struct Unfit final : Monitor, JobListener {
+    void note(std::string_view /*choice_of_back_end*/) override { throw Refused("too wide"); }
+    void on_refusal(std::string_view cause) override { refusal = cause; }
+    std::string refusal;
+  } unfit;
+  const Plan plan{.bounds = {.b1 = 5000, .b2 = 0}, .first_sigma = 7, .curves = 1};
+  Job job = two_numbers()[1];
+  const Scratch folder;
+  Saboteur saboteur;
+  Processors broken(DeviceChoice::parse("cpu"), 1, saboteur);
+  saboteur.arm(3, false);
+  EXPECT_THROW(Trial({job}, plan, broken, &folder), Interrupted);
+  EXPECT_GT(saboteur.curves, 0.001);
+
+  Processors refusing(DeviceChoice::parse("cpu"), 1, unfit);
+  job.listener = &unfit;
+  EXPECT_EQ(Trial({job}, plan, refusing, &folder).lines.size(), 0);
+  EXPECT_EQ(unfit.refusal, "too wide");
+  EXPECT_EQ(Trial({job}, plan, broken, &folder).lines.size(), 1);
+  EXPECT_NEAR(saboteur.curves, 1, 0.0005);
+}
+
 TEST(Checkpoints, ALineThatACrashCutShortIsWrittenAgain) {
   const Scratch folder;
   Saboteur saboteur;

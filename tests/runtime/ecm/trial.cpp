@@ -22,7 +22,9 @@ Trial::Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, Processors& where
              const Scratch* folder, cluster::Crew* crew)
     : jobs(std::move(all)) {
   static ecm::JobListener nobody;
-  for (ecm::Job& job : jobs) job.listener = &nobody;
+  for (ecm::Job& job : jobs) {
+    if (job.listener == nullptr) job.listener = &nobody;
+  }
   const Scratch own;
   const auto path = (folder != nullptr ? *folder : own) / "save";
   std::optional<ecm::State> state;
