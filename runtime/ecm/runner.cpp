@@ -107,8 +107,10 @@ class Runner::Shift {
       ledger_.checkpoint();
     };
     const auto salvage = [&] {
-      keep();
-      if (run.stage1_done()) ledger_.salvage(batch, run.yield());
+      await_harvest();
+      finally(keep, [&] {
+        if (run.stage1_done()) ledger_.salvage(batch, run.yield());
+      });
     };
     try {
       run.finish(runner_.bench_.pieces(), [&](double curves) {

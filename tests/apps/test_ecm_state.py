@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import resource
 import signal
 import sqlite3
 import time
@@ -188,6 +189,17 @@ def test_a_stop_in_stage_2_prints_the_finds_of_stage_1_and_keeps_the_batch(ecm, 
             assert process.stdout.read().count("Factor found in step 1: 1000003") == 1
             assert ("going on with the batch" in process.stderr.read()) == is_resumed
         assert (process.returncode, saved(path) if path.exists() else []) == (143, [])
+
+
+def test_a_checkpoint_that_fails_loses_no_find_of_stage_1(ecm, tmp_path):
+    options = ["--state", tmp_path / "state", "-sigma", "3:101", "-maxmem", 99, "1e4", "1e13"]
+    with start(ecm, "--device", "cpu", *options, stdin="1000003*(2^127-1)*(2^89-1)") as process:
+        stage_2_child(process)
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, 1))
+        process.terminate()
+        assert "Factor found in step 1: 1000003" in process.stdout.read()
+        assert str(tmp_path / "state") in process.stderr.read()
+    assert process.returncode == 1
 
 
 def test_a_stage_2_that_dies_loses_no_find_of_stage_1(ecm, tmp_path):

@@ -8,6 +8,7 @@
 #include "ecm/planning/planner.hpp"
 #include "ecm/ranks/checks.hpp"
 #include "ecm/ranks/errand.hpp"
+#include "support/finally.hpp"
 
 namespace limbsmith::ecm {
 namespace {
@@ -217,7 +218,10 @@ class Dealer {
       if (!rank.running || !rank.running->snapshot) continue;
       ledger_.keep(rank.running->batch, std::move(*rank.running->snapshot));
     }
-    ledger_.checkpoint();
+    finally([&] { ledger_.checkpoint(); }, [&] { salvage_running_batches(); });
+  }
+
+  void salvage_running_batches() {
     for (const Rank& rank : ranks_) {
       if (rank.running && rank.running->yield) {
         ledger_.salvage(rank.running->batch, *rank.running->yield);
