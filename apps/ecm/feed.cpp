@@ -81,12 +81,12 @@ class Feed::Queue {
     return closed_;
   }
 
-  std::vector<Order> take(std::size_t capacity, bool patient) {
+  std::vector<Order> take(std::size_t capacity, bool patient, Monitor& monitor) {
     std::unique_lock lock(mutex_);
     capacity_ = capacity;
     changed_.notify_all();
     while (!closed_ && weight_ < capacity_ && (patient || !has_paused())) {
-      changed_.wait_for(lock, kPause);
+      if (changed_.wait_for(lock, kPause) == std::cv_status::timeout) monitor.advance(0);
     }
     weight_ = 0;
     changed_.notify_all();
@@ -129,6 +129,8 @@ Feed::Feed(const EcmOptions& options, std::size_t count)
 /// A reader that still waits for input cannot be stopped, and ends with the program.
 Feed::~Feed() { queue_->closed() ? reader_.join() : reader_.detach(); }
 
-std::vector<Order> Feed::take(std::size_t count) { return queue_->take(count, patient_); }
+std::vector<Order> Feed::take(std::size_t count, Monitor& monitor) {
+  return queue_->take(count, patient_, monitor);
+}
 
 }  // namespace limbsmith::app

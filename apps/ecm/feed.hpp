@@ -9,6 +9,7 @@
 #include "ecm/job.hpp"
 #include "ecm/options.hpp"
 #include "input/number_reader.hpp"
+#include "support/monitor.hpp"
 
 namespace limbsmith::app {
 
@@ -31,8 +32,8 @@ class Feed {
 
   /// The next orders: about `count` of a usual size, or fewer if the input pauses, so that a
   /// terminal gets prompt answers. With a state file, pauses do not count, since every run must
-  /// cut the input alike. Empty at the end.
-  std::vector<Order> take(std::size_t count);
+  /// cut the input alike. Empty at the end. `monitor` may end the wait, with Interrupted.
+  std::vector<Order> take(std::size_t count, Monitor& monitor);
 
  private:
   class Queue;

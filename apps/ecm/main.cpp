@@ -67,7 +67,8 @@ class EcmApp {
 
   void run_curves() {
     ecm::Runner runner(options_.plan, processors_, random_, crew_);
-    std::vector<Order> orders = feed_->take(runner.appetite());
+    const auto next_orders = [&] { return feed_->take(runner.appetite(), deadline_); };
+    std::vector<Order> orders = next_orders();
     if (orders.empty()) return console_.note("the input has nothing to work on");
 
     std::optional<ecm::State> state;
@@ -79,7 +80,7 @@ class EcmApp {
     const ecm::Files files{save ? &*save : nullptr, state ? &*state : nullptr};
 
     if (options_.has_transcript()) results_ = Transcript::banner();
-    for (; !orders.empty(); orders = feed_->take(runner.appetite())) {
+    for (; !orders.empty(); orders = next_orders()) {
       run_orders(orders, runner, files);
       console_.advance(0);  // a signal may have come after the work last looked
     }

@@ -166,6 +166,12 @@ def test_a_time_limit_prints_what_it_has(ecm):
     assert (result.returncode, "time limit" in result.stderr) == (0, True)
 
 
+def test_a_time_limit_ends_the_wait_for_input(ecm):
+    with ecm.start("--time-limit", 0.1, 100) as process:
+        assert process.wait(timeout=30) == 0
+        assert "time limit" in process.stderr.read()
+
+
 def test_both_stages_find_every_vector(ecm, device, vectors, widths):
     for row in vectors("ecm_factors"):
         if device == "gpu" and int(row["n"]).bit_length() + 2 > 32 * widths[-1]:
