@@ -84,6 +84,7 @@ class EcmApp {
       run_orders(orders, runner, files);
       console_.advance(0);  // a signal may have come after the work last looked
     }
+    if (save && console_.failed()) save->remove_if_unused();
   }
 
   void run_orders(std::span<Order> orders, ecm::Runner& runner, ecm::Files files) {

@@ -87,8 +87,14 @@ std::optional<std::uint64_t> parse_megabytes(std::string_view text) {
   return megabytes == 0 ? std::nullopt : std::optional(megabytes << 20);
 }
 
+/// Under any name or link. Neither file need exist yet.
 bool same_file(const std::string& a, const std::string& b) {
   std::error_code ignored;
+  if (std::filesystem::exists(a, ignored)) {
+    // A terminal or a pipe may be both input and output.
+    return std::filesystem::is_regular_file(a, ignored) &&
+           std::filesystem::equivalent(a, b, ignored);
+  }
   const auto resolved = [&](const std::string& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
   };
@@ -204,7 +210,7 @@ class EcmCommandLine {
     }
     if (options_.b1_done && !options_.resume) throw Error("a range for B1 needs -resume");
     if (!options_.save) return;
-    if (options_.input != "-" && same_file(*options_.save, options_.input)) {
+    if (same_file(*options_.save, options_.input == "-" ? "/dev/stdin" : options_.input)) {
       throw Error("the save file cannot be the input");
     }
     if (options_.state && same_file(*options_.save, *options_.state)) {

@@ -121,6 +121,18 @@ def test_a_failed_run_leaves_no_empty_save_file(ecm, tmp_path):
     result = ecm("-save", tmp_path / "save", "-sigma", "3:4294967295", "-c", 5, 100, stdin=M101)
     assert "largest sigma" in result.stderr
     assert list(tmp_path.iterdir()) == []
+    assert "line 1" in ecm("-save", tmp_path / "save", 100, stdin="2^101-l").stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_save_file_cannot_be_the_input_under_another_name(ecm, tmp_path):
+    path = tmp_path / "numbers"
+    path.write_text(M101)
+    os.link(path, tmp_path / "link")
+    assert "cannot be the input" in ecm("-inp", path, "-savea", tmp_path / "link", 20).stderr
+    with path.open() as numbers:
+        result = subprocess.run([ecm.path, "-savea", path, "20"], stdin=numbers, capture_output=True)
+    assert (result.returncode, path.read_text()) == (1, M101)
 
 
 def test_a_full_disk_leaves_whole_lines(ecm, tmp_path):

@@ -35,7 +35,10 @@ SaveFile::SaveFile(const std::filesystem::path& path, OutputFile::Mode mode, std
     : program_(std::move(program)),
       checkpoint_size_(claim(path, mode, state)),
       file_(path, checkpoint_size_ ? OutputFile::Mode::kAppend : mode) {
-  if (!checkpoint_size_) return;
+  if (!checkpoint_size_) {
+    if (mode == OutputFile::Mode::kNew && std::filesystem::is_regular_file(path)) new_path_ = path;
+    return;
+  }
   if (file_.size() < *checkpoint_size_) {
     throw Error("{} has lost lines that the state file counts on", path.string());
   }
@@ -61,6 +64,11 @@ void SaveFile::end_portion() {
 std::uint64_t SaveFile::secure() {
   file_.flush_to_disk();
   return written_since_.empty() ? file_.size() : checkpoint_size_.value_or(0);
+}
+
+void SaveFile::remove_if_unused() {
+  std::error_code ignored;
+  if (!new_path_.empty() && file_.size() == 0) std::filesystem::remove(new_path_, ignored);
 }
 
 }  // namespace limbsmith::ecm

@@ -30,10 +30,14 @@ class SaveFile {
   /// Puts all lines on the disk, and gives the size that a checkpoint may record.
   std::uint64_t secure();
 
+  /// After a failure: an empty file that this run has made would only block the next try.
+  void remove_if_unused();
+
  private:
   std::string program_;
   std::optional<std::uint64_t> checkpoint_size_;
   OutputFile file_;
+  std::filesystem::path new_path_;  // empty unless the same command would now refuse the file
   std::unordered_multiset<std::string> written_since_;  // by an earlier run, and yet to come again
   bool has_new_lines_ = false;
 };
