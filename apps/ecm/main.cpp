@@ -14,6 +14,7 @@
 #include "ecm/runner.hpp"
 #include "ecm/summary.hpp"
 #include "input/expression.hpp"
+#include "input/typed_text.hpp"
 #include "support/finally.hpp"
 
 namespace limbsmith::app {
@@ -50,7 +51,7 @@ class EcmApp {
 
  private:
   void factor(const std::string& expression) {
-    const InputNumber number{1, expression, evaluate(expression)};
+    const InputNumber number{1, std::string(without_line_ending(expression)), evaluate(expression)};
     ecm::Factorer factorer(number.value, processors_, random_, crew_);
     const DeferredSignals deferred;
     finally(

@@ -64,7 +64,7 @@ void Transcript::start(const ecm::Job& job) {
   host_start_ = std::clock();
   write_input(job);
   if (options_.timestamps) write("[{:%a %b %e %T %Y}]", fmt::localtime(std::time(nullptr)));
-  for (const ecm::Find& find : job.split.finds) write_find(find);
+  write_finds(job.split.finds);
   if (job.finished) return;
   write_bounds(job, by_batch_ ? all_curves_of(job) : job.curve(announced_curve_).text());
   if (options_.verbose) write_expected_curves(job);
@@ -123,9 +123,9 @@ void Transcript::write_each_curve(const ecm::Job& job, const ecm::Harvest& harve
       write_bounds(job, job.curve(curve).text());
     }
     const auto write_finds_of_stage = [&](int stage) {
-      for (; find != harvest.finds.end() && find->curve == curve && find->stage <= stage; ++find) {
-        write_find(*find);
-      }
+      const auto first = find;
+      while (find != harvest.finds.end() && find->curve == curve && find->stage <= stage) ++find;
+      write_finds({first, find});
     };
     write("Step 1 took {:.0f}ms", harvest.seconds[0] * to_milliseconds);
     const auto earlier = find;
@@ -150,7 +150,7 @@ void Transcript::write_batch(const ecm::Job& job, const ecm::Harvest& harvest) {
   if (!harvest.finds.empty() || seconds_[0] + seconds_[1] >= kLeastSecondsALine) {
     write_batch_times(job);
   }
-  for (const ecm::Find& find : harvest.finds) write_find(find);
+  write_finds(harvest.finds);
 }
 
 void Transcript::write_batch_times(const ecm::Job& job) {
@@ -170,13 +170,26 @@ void Transcript::write_batch_times(const ecm::Job& job) {
   seconds_ = {};
 }
 
-void Transcript::write_find(const ecm::Find& find) {
-  cofactor_ /= find.factor;
+void Transcript::write_finds(std::span<const ecm::Find> finds) {
+  // Each find repeats the cofactor, so those of 2^100000 would fill gigabytes.
+  constexpr long kMostRepeats = 32;
+  while (!finds.empty()) {
+    const ecm::Find& find = finds.front();
+    const auto differs = [&](const ecm::Find& other) { return other.factor != find.factor; };
+    const long repeats = std::ranges::find_if(finds, differs) - finds.begin();
+    const long at_once = repeats > kMostRepeats ? repeats : 1;
+    write_find(NTL::power(find.factor, at_once), find.stage);
+    finds = finds.subspan(at_once);
+  }
+}
+
+void Transcript::write_find(const Integer& factor, int stage) {
+  cofactor_ /= factor;
   cofactor_is_prime_ = is_probable_prime(cofactor_);
-  if (!expression_.empty()) expression_ = fmt::format("({})/{}", expression_, find.factor);
-  write("********** Factor found in step {}: {}", find.stage, find.factor);
-  write("Found {} factor of {} digits: {}",
-        kind(find.factor, is_probable_prime(find.factor), false), digits(find.factor), find.factor);
+  if (!expression_.empty()) expression_ = fmt::format("({})/{}", expression_, factor);
+  write("********** Factor found in step {}: {}", stage, factor);
+  write("Found {} factor of {} digits: {}", kind(factor, is_probable_prime(factor), false),
+        digits(factor), factor);
   write("{} cofactor {} has {} digits", kind(cofactor_, cofactor_is_prime_, true),
         expression_.empty() ? to_digits(cofactor_) : expression_, digits(cofactor_));
 }

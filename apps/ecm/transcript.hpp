@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <ctime>
+#include <span>
 #include <string>
 
 #include "ecm/job.hpp"
@@ -35,7 +36,8 @@ class Transcript {
   void write_each_curve(const ecm::Job& job, const ecm::Harvest& harvest);
   void write_batch(const ecm::Job& job, const ecm::Harvest& harvest);
   void write_batch_times(const ecm::Job& job);
-  void write_find(const ecm::Find& find);
+  void write_finds(std::span<const ecm::Find> finds);
+  void write_find(const Integer& factor, int stage);
 
   const EcmOptions& options_;
   std::string& text_;

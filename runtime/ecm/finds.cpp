@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "numbers/factors.hpp"
 #include "support/error.hpp"
@@ -32,7 +33,8 @@ Split split_by(const Integer& n, std::span<const Find> divisors) {
       split.cofactor /= piece.base;
     }
   }
-  std::ranges::stable_sort(split.finds, {}, &Find::curve);
+  std::ranges::stable_sort(split.finds, {},
+                           [](const Find& find) { return std::pair(find.curve, find.stage); });
   return split;
 }
 

@@ -25,7 +25,7 @@ struct Split {
 };
 
 /// Splits n as far as the curves' divisors allow together, into pieces that are equal or coprime,
-/// in the order of their curves. Each is credited to the first divisor that holds it.
+/// in the order of their curves and stages. Each is credited to the first divisor that holds it.
 /// The cofactor is what no curve found or, if they found everything, the largest piece.
 /// A curve that found all of n counts only if n is a perfect power.
 Split split_by(const Integer& n, std::span<const Find> divisors);

@@ -273,9 +273,7 @@ class Parser {
 }  // namespace
 
 Integer evaluate(std::string_view expression, std::size_t first_column) {
-  // An argument made with "$(cat FILE)" keeps the CR of a CRLF.
-  const std::size_t size = expression.find_last_not_of("\r\n") + 1;
-  return Parser(expression.substr(0, size), first_column).parse();
+  return Parser(without_line_ending(expression), first_column).parse();
 }
 
 }  // namespace limbsmith

@@ -43,6 +43,10 @@ std::string without_blanks(std::string_view text) {
   return kept;
 }
 
+std::string_view without_line_ending(std::string_view text) {
+  return text.substr(0, text.find_last_not_of("\r\n") + 1);
+}
+
 std::size_t characters_before(std::string_view text, std::size_t offset) {
   std::size_t count = 0;
   for (std::size_t kept = 0; !text.empty(); ++count) {

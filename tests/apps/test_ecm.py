@@ -59,6 +59,18 @@ def test_a_find_is_printed_as_gmp_ecm_prints_it(ecm, device, vectors):
     assert result.returncode == 14
 
 
+def test_a_high_power_is_printed_as_one_find(ecm):
+    def finds(number):
+        return re.findall(r"Factor found in step 1: (\d+)", ecm(10, 0, stdin=number).stdout)
+
+    assert finds("2^3*(2^89-1)") == ["2", "2", "2"]
+    assert finds("2^3000*(2^89-1)") == [str(2**3000)]
+
+
+def test_a_line_ending_is_no_part_of_the_number_to_factor(ecm):
+    assert ecm("--factor", "15\r").stdout == "15 = 3 * 5\n"
+
+
 @pytest.mark.parametrize(
     ("number", "status", "line"),
     [(1, 0, "1"), (2, 8, "2"), (3, 8, "3"), (22, 14, "2 11"), (HARD, 0, str(HARD))],

@@ -45,6 +45,13 @@ TEST(Finds, TheCofactorIsWhatNoCurveFound) {
   EXPECT_EQ(split.cofactor, 3);
 }
 
+TEST(Finds, ComeInTheOrderOfTheirStages) {
+  const std::array divisors{ecm::Find{Integer(103), 1, 9}, ecm::Find{Integer(101), 2, 9}};
+  const ecm::Split split = ecm::split_by(Integer(101L * 103 * 107), divisors);
+  ASSERT_EQ(split.finds.size(), 2);
+  EXPECT_EQ(split.finds[0].stage, 1);
+}
+
 TEST(Finds, AFactorThatDoesNotDivideIsALoudError) {
   const std::array divisors{ecm::Find{Integer(7)}};
   EXPECT_THROW(ecm::split_by(Integer(15), divisors), WrongResult);
