@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <deque>
 #include <memory>
 #include <optional>
@@ -68,6 +70,9 @@ class EcmApp {
 
   void run_curves() {
     ecm::Runner runner(options_.plan, processors_, random_, crew_);
+    if (options_.input == "-" && isatty(STDIN_FILENO) != 0) {
+      console_.note("reading from the terminal, until Ctrl-D; to split one number, see --factor");
+    }
     const auto next_orders = [&] { return feed_->take(runner.appetite(), deadline_); };
     std::vector<Order> orders = next_orders();
     if (orders.empty()) return console_.note("the input has nothing to work on");

@@ -57,6 +57,15 @@ Range parse_range(std::string_view text) {
   return range;
 }
 
+Range parse_stage_range(std::string_view name, std::string_view text) {
+  try {
+    return parse_range(text);
+  } catch (const Error& error) {
+    throw Error("{}: {}. The numbers to factor come on stdin; see --factor and -inp", name,
+                error.what());
+  }
+}
+
 int parse_param(std::string_view text) {
   if (text.size() != 1 || text[0] < '0' || text[0] > '3') {
     throw Error("only params 0 to 3 are supported, not param {}", text);
@@ -110,6 +119,7 @@ class EcmCommandLine {
     declare_hardware();
     declare_output();
     options_.common = command_.parse(with_two_dashes(arguments, command_));
+    settle_bounds();
     refuse_contradictions();
     settle_device();
     settle_param();
@@ -118,16 +128,10 @@ class EcmCommandLine {
 
  private:
   void declare_goals() {
-    command_.option("B1", "", "The bound of stage 1, such as 11000 or 3e6", [&](Text text) {
-      const Range range = parse_range(text);
-      if (range.low > 1U) options_.b1_done = range.low;
-      plan_.bounds.b1 = range.high;
-    });
-    command_.option("B2", "", "The bound of stage 2, or MIN-MAX; 0 turns it off", [&](Text text) {
-      const Range range = parse_range(text);
-      plan_.bounds.b2_min = range.low.value_or(0);
-      plan_.bounds.b2 = range.high;
-    });
+    command_.option("B1", "", "The bound of stage 1, such as 11000 or 3e6",
+                    [&](Text text) { b1_ = text; });
+    command_.option("B2", "", "The bound of stage 2, or MIN-MAX; 0 turns it off",
+                    [&](Text text) { b2_ = text; });
     command_.option(
         "--digits", "D", "Choose B1, B2 and the curves for a factor of D digits",
         [&](Text text) { plan_.digits = std::min<std::uint64_t>(parse_bound(text), INT_MAX); });
@@ -196,18 +200,34 @@ class EcmCommandLine {
     param_ = param;
   }
 
+  /// Any word that belongs to no option lands here, so the errors allow for other meanings.
+  void settle_bounds() {
+    if (!b1_) {
+      if (options_.factor || plan_.digits) return;
+      throw Error("{}; see --help",
+                  options_.resume ? "-resume needs B1" : "give B1, --digits or --factor");
+    }
+    if (options_.factor) {
+      throw Error("--factor takes one expression and no B1; quote an expression that has blanks");
+    }
+    const Range b1 = parse_stage_range("B1", *b1_);
+    if (b1.low > 1U) options_.b1_done = b1.low;
+    plan_.bounds.b1 = b1.high;
+    if (!b2_) return;
+    const Range b2 = parse_stage_range("B2", *b2_);
+    plan_.bounds.b2_min = b2.low.value_or(0);
+    plan_.bounds.b2 = b2.high;
+  }
+
   void refuse_contradictions() const {
-    command_.forbid_with("--factor", {"B1", "--digits", "-c", "--sigma", "--param", "--one",
-                                      "--inp", "--resume", "--save", "--savea", "--state",
-                                      "--gpucurves", "--maxmem", "-k", "-v", "--timestamp"});
+    command_.forbid_with(
+        "--factor", {"--digits", "-c", "--sigma", "--param", "--one", "--inp", "--resume", "--save",
+                     "--savea", "--state", "--gpucurves", "--maxmem", "-k", "-v", "--timestamp"});
     command_.forbid_with("--digits", {"B1", "--resume"});
     command_.forbid_with("--resume", {"-c", "--sigma", "--param", "--inp"});
     command_.forbid_with("--save", {"--savea"});
     command_.forbid_with("--json", {"-q", "-v", "--timestamp"});
     command_.forbid_with("-q", {"-v", "--timestamp"});
-    if (!options_.factor && !plan_.digits && !command_.given("B1")) {
-      throw Error("give B1, --digits or --factor; see --help");
-    }
     if (options_.b1_done && !options_.resume) throw Error("a range for B1 needs -resume");
     if (!options_.save) return;
     if (same_file(*options_.save, options_.input == "-" ? "/dev/stdin" : options_.input)) {
@@ -235,6 +255,8 @@ class EcmCommandLine {
   CommandLine command_{"limbsmith-ecm", kSummary, kExamples};
   EcmOptions options_;
   ecm::Plan& plan_ = options_.plan;
+  std::optional<std::string> b1_;
+  std::optional<std::string> b2_;
   bool gpu_ = false;
   std::optional<DeviceChoice> card_;
   std::optional<int> param_;

@@ -16,6 +16,10 @@ std::optional<InputNumber> NumberReader::next() {
     std::string expression = without_blanks(field->text);
     if (expression.empty()) continue;
 
+    if (expression.starts_with("METHOD=")) {
+      offset_ = line_.text.size();  // its other fields would each be an error too
+      throw BadLine(line_.number, "this is a save line, which needs -resume");
+    }
     const bool backslash = expression.ends_with('\\');
     if (std::exchange(after_backslash_, backslash)) {
       throw BadLine(line_.number, "skipped, as it follows a backslash and may be part of a number");

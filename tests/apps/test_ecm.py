@@ -250,6 +250,21 @@ def test_a_line_is_answered_before_the_next_comes(ecm):
         process.stdin.close()
 
 
+def test_a_terminal_is_told_that_input_is_awaited(ecm):
+    master, slave = pty.openpty()
+    os.write(master, b"\x04")
+    result = subprocess.run([ecm.path, "91"], stdin=slave, capture_output=True, timeout=30)
+    os.close(master)
+    os.close(slave)
+    assert b"reading from the terminal" in result.stderr
+
+
+def test_a_save_line_among_numbers_gets_one_error(ecm):
+    result = ecm("-q", "-one", 10, stdin="METHOD=ECM; PARAM=3; SIGMA=7; B1=10; N=101; X=5;\n22")
+    assert (result.returncode, result.stdout, result.stderr.count("error")) == (1, "2 11\n", 1)
+    assert "line 1: this is a save line, which needs -resume" in result.stderr
+
+
 def test_an_empty_input_is_pointed_out(ecm):
     result = ecm(100, stdin="# only a comment\n")
     assert (result.returncode, result.stdout) == (0, "")
@@ -269,7 +284,10 @@ def test_good_lines_run_around_a_bad_one(ecm):
     [
         (["11k"], "11k"),
         (["2e12"], "B1 must be from 1 to"),
+        (["2^256+1"], "come on stdin"),
+        (["1000", "numbers.txt"], "B2: cannot read"),
         ([], "give B1"),
+        (["-resume", "-"], "-resume needs B1"),
         (["1000", "1e19"], "B2 must be at most"),
         (["1000", "5e4-4e4"], "ends before it begins"),
         (["100-1000"], "needs -resume"),
@@ -291,7 +309,8 @@ def test_good_lines_run_around_a_bad_one(ecm):
         (["--threads", "0", "1000"], "--threads: must be"),
         (["-gpu", "--device", "cpu", "1000"], "contradicts"),
         (["-inp", "/absent", "1000"], "cannot read /absent"),
-        (["--factor", "15", "1000"], "cannot be used with --factor"),
+        (["--factor", "2^64", "+", "1"], "--factor takes one expression"),
+        (["--factor", "15", "-c", "2"], "cannot be used with --factor"),
         (["--factor", "0"], "positive"),
         (["--factor", "2^(2^40)"], "bits"),
     ],
