@@ -143,7 +143,9 @@ def test_the_save_file_cannot_be_the_input_under_another_name(ecm, tmp_path):
     os.link(path, tmp_path / "link")
     assert "cannot be the input" in ecm("-inp", path, "-savea", tmp_path / "link", 20).stderr
     with path.open() as numbers:
-        result = subprocess.run([ecm.path, "-savea", path, "20"], stdin=numbers, capture_output=True)
+        result = subprocess.run(
+            [ecm.path, "-savea", path, "20"], stdin=numbers, capture_output=True
+        )
     assert (result.returncode, path.read_text()) == (1, M101)
 
 
