@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <deque>
 #include <memory>
 #include <optional>
@@ -14,6 +16,7 @@
 #include "ecm/runner.hpp"
 #include "ecm/summary.hpp"
 #include "input/expression.hpp"
+#include "input/typed_text.hpp"
 #include "support/finally.hpp"
 
 namespace limbsmith::app {
@@ -50,7 +53,7 @@ class EcmApp {
 
  private:
   void factor(const std::string& expression) {
-    const InputNumber number{1, expression, evaluate(expression)};
+    const InputNumber number{1, std::string(without_line_ending(expression)), evaluate(expression)};
     ecm::Factorer factorer(number.value, processors_, random_, crew_);
     const DeferredSignals deferred;
     finally(
@@ -67,7 +70,11 @@ class EcmApp {
 
   void run_curves() {
     ecm::Runner runner(options_.plan, processors_, random_, crew_);
-    std::vector<Order> orders = feed_->take(runner.appetite());
+    if (options_.input == "-" && isatty(STDIN_FILENO) != 0) {
+      console_.note("reading from the terminal, until Ctrl-D; to split one number, see --factor");
+    }
+    const auto next_orders = [&] { return feed_->take(runner.appetite(), deadline_); };
+    std::vector<Order> orders = next_orders();
     if (orders.empty()) return console_.note("the input has nothing to work on");
 
     std::optional<ecm::State> state;
@@ -79,10 +86,11 @@ class EcmApp {
     const ecm::Files files{save ? &*save : nullptr, state ? &*state : nullptr};
 
     if (options_.has_transcript()) results_ = Transcript::banner();
-    for (; !orders.empty(); orders = feed_->take(runner.appetite())) {
+    for (; !orders.empty(); orders = next_orders()) {
       run_orders(orders, runner, files);
       console_.advance(0);  // a signal may have come after the work last looked
     }
+    if (save && console_.failed()) save->remove_if_unused();
   }
 
   void run_orders(std::span<Order> orders, ecm::Runner& runner, ecm::Files files) {

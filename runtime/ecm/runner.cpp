@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <set>
+#include <map>
 
 #include "ecm/backlog.hpp"
 #include "ecm/ranks/dealer.hpp"
@@ -53,8 +53,7 @@ class Runner::Shift {
       } catch (const Refused& refusal) {
         for (Job* job : kin) {
           job->listener->on_refusal(refusal.what());
-          job->finished = true;
-          refused_.insert(job);
+          job->finished = job->refused = true;
         }
       }
     }
@@ -63,7 +62,7 @@ class Runner::Shift {
   void announce_jobs() {
     parallel_for(threads_, jobs_.size(), [&](std::size_t i) {
       const Job& job = jobs_[i];
-      if (refused_.contains(&job)) return;
+      if (job.refused) return;
       job.listener->on_start(job);
       if (job.finished) job.listener->on_end(job);
     });
@@ -99,9 +98,7 @@ class Runner::Shift {
 
   /// Gives nothing if the batch before has meanwhile finished all of its jobs.
   std::optional<Yield> run_batch(const Batch& batch, std::optional<Snapshot> earlier) {
-    const Placement where = runner_.planner_.place(batch);
-    BatchRun run(batch, runner_.bench_.backend_at(where, threads_),
-                 where.device != nullptr || plan_.own_stage2, plan_.limits, threads_);
+    BatchRun run = runner_.bench_.start(batch, runner_.planner_.place(batch), plan_, threads_);
     if (earlier) run.restore(*std::exchange(earlier, std::nullopt));
     const auto keep = [&] {
       await_harvest();
@@ -110,8 +107,10 @@ class Runner::Shift {
       ledger_.checkpoint();
     };
     const auto salvage = [&] {
-      keep();
-      if (run.stage1_done()) ledger_.salvage(batch, run.yield());
+      await_harvest();
+      finally(keep, [&] {
+        if (run.stage1_done()) ledger_.salvage(batch, run.yield());
+      });
     };
     try {
       run.finish(runner_.bench_.pieces(), [&](double curves) {
@@ -172,7 +171,6 @@ class Runner::Shift {
   int threads_ = runner_.processors_.threads();
   Ledger ledger_{files_, plan_, threads_, publish_};
 
-  std::set<const Job*> refused_;
   Stopwatch since_snapshot_;
   std::atomic<bool> abandon_ = false;
   std::future<void> harvesting_;

@@ -59,6 +59,18 @@ def test_a_find_is_printed_as_gmp_ecm_prints_it(ecm, device, vectors):
     assert result.returncode == 14
 
 
+def test_a_high_power_is_printed_as_one_find(ecm):
+    def finds(number):
+        return re.findall(r"Factor found in step 1: (\d+)", ecm(10, 0, stdin=number).stdout)
+
+    assert finds("2^3*(2^89-1)") == ["2", "2", "2"]
+    assert finds("2^3000*(2^89-1)") == [str(2**3000)]
+
+
+def test_a_line_ending_is_no_part_of_the_number_to_factor(ecm):
+    assert ecm("--factor", "15\r").stdout == "15 = 3 * 5\n"
+
+
 @pytest.mark.parametrize(
     ("number", "status", "line"),
     [(1, 0, "1"), (2, 8, "2"), (3, 8, "3"), (22, 14, "2 11"), (HARD, 0, str(HARD))],
@@ -121,6 +133,20 @@ def test_a_failed_run_leaves_no_empty_save_file(ecm, tmp_path):
     result = ecm("-save", tmp_path / "save", "-sigma", "3:4294967295", "-c", 5, 100, stdin=M101)
     assert "largest sigma" in result.stderr
     assert list(tmp_path.iterdir()) == []
+    assert "line 1" in ecm("-save", tmp_path / "save", 100, stdin="2^101-l").stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_save_file_cannot_be_the_input_under_another_name(ecm, tmp_path):
+    path = tmp_path / "numbers"
+    path.write_text(M101)
+    os.link(path, tmp_path / "link")
+    assert "cannot be the input" in ecm("-inp", path, "-savea", tmp_path / "link", 20).stderr
+    with path.open() as numbers:
+        result = subprocess.run(
+            [ecm.path, "-savea", path, "20"], stdin=numbers, capture_output=True
+        )
+    assert (result.returncode, path.read_text()) == (1, M101)
 
 
 def test_a_full_disk_leaves_whole_lines(ecm, tmp_path):
@@ -164,6 +190,12 @@ def test_a_time_limit_prints_what_it_has(ecm):
     result = ecm("--factor", f"1000003*{hard}", "--device", "cpu", "--time-limit", 2)
     assert result.stdout.endswith(f" = 1000003 * {hard} (composite)\n")
     assert (result.returncode, "time limit" in result.stderr) == (0, True)
+
+
+def test_a_time_limit_ends_the_wait_for_input(ecm):
+    with ecm.start("--time-limit", 0.1, 100) as process:
+        assert process.wait(timeout=30) == 0
+        assert "time limit" in process.stderr.read()
 
 
 def test_both_stages_find_every_vector(ecm, device, vectors, widths):
@@ -220,6 +252,21 @@ def test_a_line_is_answered_before_the_next_comes(ecm):
         process.stdin.close()
 
 
+def test_a_terminal_is_told_that_input_is_awaited(ecm):
+    master, slave = pty.openpty()
+    os.write(master, b"\x04")
+    result = subprocess.run([ecm.path, "91"], stdin=slave, capture_output=True, timeout=30)
+    os.close(master)
+    os.close(slave)
+    assert b"reading from the terminal" in result.stderr
+
+
+def test_a_save_line_among_numbers_gets_one_error(ecm):
+    result = ecm("-q", "-one", 10, stdin="METHOD=ECM; PARAM=3; SIGMA=7; B1=10; N=101; X=5;\n22")
+    assert (result.returncode, result.stdout, result.stderr.count("error")) == (1, "2 11\n", 1)
+    assert "line 1: this is a save line, which needs -resume" in result.stderr
+
+
 def test_an_empty_input_is_pointed_out(ecm):
     result = ecm(100, stdin="# only a comment\n")
     assert (result.returncode, result.stdout) == (0, "")
@@ -239,7 +286,10 @@ def test_good_lines_run_around_a_bad_one(ecm):
     [
         (["11k"], "11k"),
         (["2e12"], "B1 must be from 1 to"),
+        (["2^256+1"], "come on stdin"),
+        (["1000", "numbers.txt"], "B2: cannot read"),
         ([], "give B1"),
+        (["-resume", "-"], "-resume needs B1"),
         (["1000", "1e19"], "B2 must be at most"),
         (["1000", "5e4-4e4"], "ends before it begins"),
         (["100-1000"], "needs -resume"),
@@ -261,7 +311,8 @@ def test_good_lines_run_around_a_bad_one(ecm):
         (["--threads", "0", "1000"], "--threads: must be"),
         (["-gpu", "--device", "cpu", "1000"], "contradicts"),
         (["-inp", "/absent", "1000"], "cannot read /absent"),
-        (["--factor", "15", "1000"], "cannot be used with --factor"),
+        (["--factor", "2^64", "+", "1"], "--factor takes one expression"),
+        (["--factor", "15", "-c", "2"], "cannot be used with --factor"),
         (["--factor", "0"], "positive"),
         (["--factor", "2^(2^40)"], "bits"),
     ],

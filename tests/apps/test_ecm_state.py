@@ -1,7 +1,9 @@
 """limbsmith-ecm's checkpoints."""
 
+import json
 import os
 import random
+import resource
 import signal
 import sqlite3
 import time
@@ -13,7 +15,7 @@ import pytest
 
 from ecm_support import saved
 
-FIXTURE = Path(__file__).parents[1] / "vectors/ecm_state_1.sql"
+VECTORS = Path(__file__).parents[1] / "vectors"
 NUMBERS = "10007*(2^61-1)\n2^107-1\n2^89-1\n"
 
 
@@ -22,6 +24,11 @@ def start(ecm, *arguments, stdin):
     process.stdin.write(stdin)
     process.stdin.close()
     return process
+
+
+def write_state_of_format(version, path):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript((VECTORS / f"ecm_state_{version}.sql").read_text())
 
 
 def stage_2_child(process):
@@ -109,10 +116,20 @@ def test_a_foreign_or_damaged_state_is_refused(ecm, tmp_path):
     assert "is damaged" in refusal(*command)
 
 
+def test_a_state_with_nothing_left_of_an_unfinished_number_is_refused(ecm, tmp_path):
+    command = ["--state", tmp_path / "state", 20, 0]
+    ecm(*command, stdin="2^89-1")
+    with closing(sqlite3.connect(tmp_path / "state")) as database, database:
+        ((finished,),) = database.execute("SELECT content FROM records")
+        content = finished.removesuffix(b"1 ") + b"0 "
+        checksum = (int.from_bytes(content, "little") + len(content)) % (2**59 - 55)
+        database.execute("UPDATE records SET content = ?, checksum = ?", (content, checksum))
+    assert "has no curves left" in ecm(*command, stdin="2^89-1").stderr
+
+
 def test_format_1_still_opens(ecm, device, tmp_path):
     """It was made by a signal in the midst of the second number's stage 1."""
-    with closing(sqlite3.connect(tmp_path / "state")) as database:
-        database.executescript(FIXTURE.read_text())
+    write_state_of_format(1, tmp_path / "state")
     numbers = "10007*(2^61-1)\n2^89-1\n"
     options = ["--device", device, "-gpucurves", 2, "-c", 2, "-sigma", "3:7", "-q", "3e5", 0]
     resumed = ecm(
@@ -124,12 +141,32 @@ def test_format_1_still_opens(ecm, device, tmp_path):
     assert saved(tmp_path / "save") == saved(tmp_path / "expected") != []
 
 
+def test_format_2_still_opens(ecm, device, tmp_path):
+    """Two ranks made it, of which one was slow. On the second number, sigmas 7 to 10, 13 and 14
+    had finished, and the batches from 11 and from 15 were in the midst of stage 1."""
+    write_state_of_format(2, tmp_path / "state")
+    path = tmp_path / "save"
+    path.write_text("#" * 1084 + "\n")  # in place of the finished curves' lines
+    options = ["--device", device, "-gpucurves", 2, "2e5", 0]
+    command = ["--state", tmp_path / "state", "-save", path, "-c", 12, "-sigma", "3:7", "--json"]
+    resumed = ecm(*command, *options, stdin="10007*(2^61-1)\n1000003*(2^89-1)*(2^61-1)\n")
+    assert "going on with 2 batches" in resumed.stderr
+    reports = [json.loads(line) for line in resumed.stdout.splitlines()]
+    assert [(report["curves"], report["finds"]) for report in reports] == [
+        (curves, [{"factor": factor, "stage": 1, "sigma": "9", "param": 3}])
+        for curves, factor in [(2, "10007"), (12, "1000003")]
+    ]
+    for first, curves in [(11, 2), (15, 4)]:
+        afresh = ["-savea", tmp_path / "expected", "-c", curves, "-sigma", f"3:{first}"]
+        ecm(*afresh, *options, stdin="(2^89-1)*(2^61-1)")
+    assert saved(path)[1:] == saved(tmp_path / "expected") != []
+
+
 def test_format_1_becomes_format_2_and_a_later_one_is_refused(ecm, tmp_path):
     def database():
         return closing(sqlite3.connect(tmp_path / "state"))
 
-    with database() as state:
-        state.executescript(FIXTURE.read_text())
+    write_state_of_format(1, tmp_path / "state")
     options = ["--device", "cpu", "-c", 2, "-sigma", "3:7", "-save", tmp_path / "save", "3e5", 0]
     command = ["--state", tmp_path / "state", *options]
     numbers = "10007*(2^61-1)\n2^89-1\n"
@@ -152,6 +189,17 @@ def test_a_stop_in_stage_2_prints_the_finds_of_stage_1_and_keeps_the_batch(ecm, 
             assert process.stdout.read().count("Factor found in step 1: 1000003") == 1
             assert ("going on with the batch" in process.stderr.read()) == is_resumed
         assert (process.returncode, saved(path) if path.exists() else []) == (143, [])
+
+
+def test_a_checkpoint_that_fails_loses_no_find_of_stage_1(ecm, tmp_path):
+    options = ["--state", tmp_path / "state", "-sigma", "3:101", "-maxmem", 99, "1e4", "1e13"]
+    with start(ecm, "--device", "cpu", *options, stdin="1000003*(2^127-1)*(2^89-1)") as process:
+        stage_2_child(process)
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, 1))
+        process.terminate()
+        assert "Factor found in step 1: 1000003" in process.stdout.read()
+        assert str(tmp_path / "state") in process.stderr.read()
+    assert process.returncode == 1
 
 
 def test_a_stage_2_that_dies_loses_no_find_of_stage_1(ecm, tmp_path):

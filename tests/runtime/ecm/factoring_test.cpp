@@ -1,6 +1,6 @@
-#include "ecm/effort.hpp"
 #include "ecm/factorer.hpp"
-#include "ecm/odds.hpp"
+#include "ecm/planning/effort.hpp"
+#include "ecm/planning/odds.hpp"
 #include "harness.hpp"
 #include "input/expression.hpp"
 
@@ -43,6 +43,13 @@ TEST(Finds, TheCofactorIsWhatNoCurveFound) {
   EXPECT_EQ(split.finds[0].curve, 10);
   EXPECT_EQ(split.finds[1].factor, 103);
   EXPECT_EQ(split.cofactor, 3);
+}
+
+TEST(Finds, ComeInTheOrderOfTheirStages) {
+  const std::array divisors{ecm::Find{Integer(103), 1, 9}, ecm::Find{Integer(101), 2, 9}};
+  const ecm::Split split = ecm::split_by(Integer(101L * 103 * 107), divisors);
+  ASSERT_EQ(split.finds.size(), 2);
+  EXPECT_EQ(split.finds[0].stage, 1);
 }
 
 TEST(Finds, AFactorThatDoesNotDivideIsALoudError) {

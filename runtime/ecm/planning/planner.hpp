@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "ecm/job.hpp"
+#include "ecm/planning/effort.hpp"
+#include "gpu/processors.hpp"
+
+namespace limbsmith::ecm {
+
+/// The width of the narrowest kernel that takes n or, without one, what n needs.
+int kernel_words(const Integer& n);
+
+/// Turns a plan into each job's back end, bounds and curves, and each batch's place and size.
+class Planner {
+ public:
+  /// Throws Error if the plan is out of range. All `ranks` are taken to be like this one.
+  Planner(const Plan& plan, Processors& processors, Random& random, int ranks = 1);
+
+  const Plan& plan() const { return plan_; }
+
+  /// Gives a new job its index, and settles what needs no curve.
+  void admit(Job& job);
+
+  /// Jobs with equal keys can be assigned together.
+  static std::pair<int, std::uint64_t> kinship(const Job& job);
+
+  /// Jobs that a state has restored keep their bounds and curves.
+  /// Throws Refused if the GPU is required and no image fits.
+  void assign(std::span<Job* const> kin);
+
+  /// For a job that another rank has assigned: it leaves the GPU if this rank has none.
+  void adopt(Job& job, bool mixed);
+
+  // These two speak of a batch that begins with `job`, and whose widest modulus is `n`.
+  // A mixed one has several numbers.
+
+  static bool can_mix(const Job& job, const Integer& n);
+  std::size_t batch_size(const Job& job, const Integer& n, bool mixed);
+
+  Placement place(const Batch& batch);
+
+ private:
+  struct Share {
+    Bounds bounds;
+    std::uint64_t curves = 0;  // of each job
+    double seconds = 0;        // for all
+  };
+
+  Share share_at(const Pace& of_a_rank, std::span<Job* const> kin, bool mixed) const;
+  /// Returns whether they run on the GPU.
+  bool choose_back_end(std::span<Job* const> kin, bool mixed);
+  /// The curves that a launch for them has, or infinity if they fill the card.
+  double launch_size(std::span<Job* const> kin, bool mixed) const;
+  /// Before the GPU has started, that of a large card.
+  Pace gpu_pace(const Integer& n, bool mixed, double launch_size);
+  const gpu::Image* image_for(const Integer& n, bool mixed, double launch_size) const;
+  std::size_t curves_that_fill(const gpu::Image* image);
+  Stage2Extent extent_of(const Job& job, std::size_t jobs);
+  CurveName choose_first_curve(const Job& job) const;
+
+  Plan plan_;
+  Processors& processors_;
+  Random& random_;
+  int ranks_;
+  gpu::Device* device_ = nullptr;
+  std::uint64_t jobs_admitted_ = 0;
+  std::map<const gpu::Image*, std::size_t> full_batches_;
+  // By the bounds, the limbs of n, and the processes.
+  std::map<std::tuple<Bounds, long, int>, Stage2Extent> library_extents_;
+};
+
+}  // namespace limbsmith::ecm

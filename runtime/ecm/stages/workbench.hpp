@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "ecm/backends/backend.hpp"
+#include "ecm/stages/batch_run.hpp"
+#include "ecm/stages/scalar.hpp"
+
+namespace limbsmith::ecm {
+
+/// What is worth keeping from one batch to the next.
+class Workbench {
+ public:
+  ScalarPieces& pieces() { return pieces_; }
+
+  /// The run is valid until the next start. `batch` and `plan` must outlive it.
+  BatchRun start(const Batch& batch, Placement where, const Plan& plan, int threads) {
+    if (!backend_ || image_ != where.image) {
+      backend_ = make_backend(where, threads);
+      image_ = where.image;
+    }
+    return {batch, *backend_, where.device != nullptr || plan.own_stage2, plan.limits, threads};
+  }
+
+ private:
+  ScalarPieces pieces_;
+  std::unique_ptr<Backend> backend_;
+  const gpu::Image* image_ = nullptr;
+};
+
+}  // namespace limbsmith::ecm
