@@ -27,7 +27,7 @@ std::string as_duration(double seconds) {
     if (seconds >= 2 * unit.seconds)
       return fmt::format("{:.3g} {}", seconds / unit.seconds, unit.name);
   }
-  return fmt::format("{:.0f} s", seconds);
+  return seconds < 1 ? "under 1 s" : fmt::format("{:.0f} s", seconds);
 }
 
 }  // namespace limbsmith

@@ -43,6 +43,7 @@ bool serves(std::string_view image, int words) {
 
 std::vector<Placement> every_field(std::string_view image) {
   gpu::Device* device = processors().place(Demand::unbounded(image, 1)).device;
+  if (device == nullptr) throw Error("this test needs --gpu");
   std::vector<Placement> all;
   for (const gpu::Image* each : gpu::usable_images(image, 1, device->card().architecture)) {
     all.push_back({device, each});

@@ -91,13 +91,10 @@ void check_ladders(const Batch& batch, const Snapshot& snapshot, std::size_t mos
   const std::size_t curves = count_curves(batch);
   const std::size_t count = std::min(curves, most_curves);
   const std::size_t first = random() % curves;
-  parallel_for(threads, divide_up(count, kCurvesToATask), [&](std::size_t task) {
-    const std::size_t end = std::min(count, (task + 1) * kCurvesToATask);
-    for (std::size_t i = task * kCurvesToATask; i < end; ++i) {
-      const std::size_t row = (first + i) % curves;
-      const Group curve = curve_at(row, batch, rows);
-      if (!is_sound(curve, row, snapshot, bounds)) refuse_residue(curve);
-    }
+  parallel_in_portions(threads, count, kCurvesToATask, [&](std::size_t i) {
+    const std::size_t row = (first + i) % curves;
+    const Group curve = curve_at(row, batch, rows);
+    if (!is_sound(curve, row, snapshot, bounds)) refuse_residue(curve);
   });
 }
 

@@ -112,6 +112,7 @@ TEST(Factors, OverlappingDivisorsSplitIntoCoprimePowers) {
 TEST(Quantities, KeepThreeDigits) {
   EXPECT_EQ(with_prefix(7.842e9), "7.84 G");
   EXPECT_EQ(with_prefix(999.7), "1.00 k");
+  EXPECT_EQ(as_duration(0.3), "under 1 s");
   EXPECT_EQ(as_duration(42.4), "42 s");
   EXPECT_EQ(as_duration(12600), "3.5 hours");
 }
