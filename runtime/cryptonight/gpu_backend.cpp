@@ -43,9 +43,7 @@ class GpuBackend final : public Backend {
   template <class Task>
   void for_each(std::size_t hashes, const Task& task) const {
     constexpr std::size_t kSlice = 256;
-    parallel_for(threads_, divide_up(hashes, kSlice), [&](std::size_t slice) {
-      for (std::size_t i = slice * kSlice; i < std::min(hashes, (slice + 1) * kSlice); ++i) task(i);
-    });
+    parallel_in_portions(threads_, hashes, kSlice, task);
   }
 
   Variant variant_;

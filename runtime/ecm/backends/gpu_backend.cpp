@@ -121,12 +121,8 @@ class GpuBackend final : public Backend {
     constexpr std::size_t kCurvesToATask = 4096;
     const std::size_t curves = lineup_->size();
     Column column{field_.words(), std::vector<std::uint32_t>(curves * field_.words())};
-    parallel_for(threads_, divide_up(curves, kCurvesToATask), [&](std::size_t task) {
-      const std::size_t end = std::min(curves, (task + 1) * kCurvesToATask);
-      for (std::size_t curve = task * kCurvesToATask; curve < end; ++curve) {
-        column.set(curve, values(curve));
-      }
-    });
+    parallel_in_portions(threads_, curves, kCurvesToATask,
+                         [&](std::size_t curve) { column.set(curve, values(curve)); });
     return column;
   }
 
