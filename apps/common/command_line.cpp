@@ -20,11 +20,22 @@ int parse_threads(const std::string& text) {
   return static_cast<int>(threads);
 }
 
+/// No real argument holds this.
+constexpr char kLiteralMark = '\0';
+
+/// CLI11 would read "[a,b]" as a list, and gives "++", "%%" and "{}" meanings too. The mark goes at
+/// the end, which is also that of the value in "--name=[a,b]".
+void mark_literal(std::string& argument) {
+  for (const char* end : {"]", "++", "%%", "{}"}) {
+    if (argument.ends_with(end)) argument += kLiteralMark;
+  }
+}
+
 /// Puts the option's name before the cause of a failure.
 CLI::callback_t reading(const std::string& names, const CommandLine::Reader& read) {
   return [name = names.substr(0, names.find(',')), read](const CLI::results_t& texts) {
     try {
-      std::for_each(texts.begin(), texts.end(), read);
+      for (const std::string& text : texts) read(text.substr(0, text.find(kLiteralMark)));
     } catch (const Error& error) {
       throw Error("{}: {}", name, error.what());
     }
@@ -72,6 +83,7 @@ void CommandLine::list(const std::string& names, const std::string& placeholder,
 }
 
 CommonOptions CommandLine::parse(Arguments arguments) {
+  std::ranges::for_each(arguments, mark_literal);
   std::ranges::reverse(arguments);
   try {
     app_->parse(arguments);

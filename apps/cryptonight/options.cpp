@@ -1,7 +1,5 @@
 #include "cryptonight/options.hpp"
 
-#include <utility>
-
 #include "input/bound.hpp"
 
 namespace limbsmith::app {
@@ -13,19 +11,9 @@ constexpr auto kExamples =
     "  limbsmith-cryptonight --hex < inputs.txt    one input a line, one digest a line\n"
     "  limbsmith-cryptonight --bench --json";
 
-/// No real argument holds this.
-constexpr char kLiteralMark = '\0';
-
-/// CLI11 would read a file named "[a,b]" as a list, and gives "++", "%%" and "{}" meanings too.
-void mark_literal(std::string& argument) {
-  if (argument.starts_with('[') || argument == "++" || argument == "%%" || argument == "{}") {
-    argument.insert(argument.begin(), kLiteralMark);
-  }
-}
-
 }  // namespace
 
-HashOptions parse_hash_options(Arguments arguments) {
+HashOptions parse_hash_options(const Arguments& arguments) {
   CommandLine command("limbsmith-cryptonight",
                       "Prints the CryptoNight hash (variant 0) of each file, or of stdin.",
                       kExamples);
@@ -38,11 +26,8 @@ HashOptions parse_hash_options(Arguments arguments) {
   command.option("--memory", "SIZE", "The most to take for scratchpads, such as 8G",
                  [&](const std::string& text) { options.settings.memory = parse_size(text); });
   command.list("FILE", "...", "Files to read; - or none is stdin", 0, -1,
-               [&](const std::string& name) {
-                 options.files.push_back(name.substr(name.starts_with(kLiteralMark) ? 1 : 0));
-               });
-  std::ranges::for_each(arguments, mark_literal);
-  options.common = command.parse(std::move(arguments));
+               [&](const std::string& name) { options.files.push_back(name); });
+  options.common = command.parse(arguments);
   command.forbid_with("--bench", {"--hex", "FILE"});
   if (lite) options.settings.variant = cryptonight::kLite;
   if (options.files.empty()) options.files = {"-"};

@@ -17,6 +17,6 @@ struct HashOptions {
   bool json = false;
 };
 
-HashOptions parse_hash_options(Arguments arguments);
+HashOptions parse_hash_options(const Arguments& arguments);
 
 }  // namespace limbsmith::app

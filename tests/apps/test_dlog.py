@@ -51,10 +51,20 @@ def test_kangaroos_that_give_up_say_how_unlikely_a_miss_is(dlog, device):
     assert 0 < float(chance) <= 1e-9
 
 
-@pytest.mark.parametrize("factors", [["2,2,5,5"], ["2", "2", "5^2"], ["[2 5]"], ["4, 25"]])
+@pytest.mark.parametrize(
+    "factors",
+    [
+        ["--order-factors", "2,2,5,5"],
+        ["--order-factors", "2", "2", "5^2"],
+        ["--order-factors", "[2 5]"],
+        ["--order-factors", "4, 25"],
+        ["--order-factors", "[]"],
+        ["--order-factors", "[2,gcd(10,15)]"],
+        ["--order-factors=[2,gcd(10,15)]"],
+    ],
+)
 def test_lists_come_in_several_spellings(dlog, factors):
-    result = dlog("--order-factors", *factors, "--modulus", 101, "--base", 2, "--target", 3)
-    assert result.stdout == "69\n"
+    assert dlog(*factors, "--modulus", 101, "--base", 2, "--target", 3).stdout == "69\n"
 
 
 def test_a_random_group_is_solved(dlog, device, tmp_path):
@@ -103,6 +113,7 @@ def test_good_rows_run_around_bad_ones(dlog):
         ([*M61, "--target", "1/0"], "--target: column"),
         ([*M61, "--target", 2, "--interval", 5, 4], "is empty"),
         ([*M61, "--target", 2, "--interval", 5], "--interval"),
+        ([*M61, "--target", 2, "[3]"], "not expected: [3]"),
         ([*M61, "--target", 2, "--memory", "1k"], "at least 64KiB"),
         ([*M61, "--target", 2, "--group", "g"], "--modulus cannot be used with --group"),
         (["--modulus", 0, "--base", 1, "--target", 1], "must be positive"),
