@@ -44,6 +44,8 @@ def ecm_states():
         "save0": b"0",
     }
     yield records(numbers)
+    with_gaps = f"{ecm_checksum(f'{fresh} 0 ')} 50 1 300 3 7 6 1 0 0 ".encode()
+    yield records(numbers | {"number0": with_gaps, "done0": b"2 3 4 6 "})
     cells = {f"cell{cell}": b"residue." for cell in range(8)}
     for batch in [f"0 9 0 2 0 {2**61 - 1} 1 1", f"50 0 104 1 2 {resumed} 0 2"]:
         yield records({"batch0": batch.encode()} | numbers | cells)
