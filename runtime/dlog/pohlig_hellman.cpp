@@ -28,6 +28,7 @@ Integer or_unsolvable(const std::optional<Integer>& logarithm, const Subgroup& s
 /// The logarithm in `equation`, whose base has the subgroup's prime as its order.
 std::optional<Integer> digit(const Equation& equation, const Subgroup& subgroup,
                              Workshop& workshop) {
+  workshop.processors().monitor().advance(0);  // hundreds of small primes can take minutes
   const auto& [modulus, base, target] = equation;
   if (NTL::IsOne(target)) return Integer(0);
   if (needs_search(subgroup)) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "numbers/cpu_field.hpp"
+#include "support/error.hpp"
 
 namespace limbsmith::dlog {
 namespace {
@@ -79,6 +80,9 @@ class Expander {
 }  // namespace
 
 Multisets::Multisets(int depth) : depth(depth), origins{{0, 0}} {
+  if (depth < 1 || depth > kMostDepth) {
+    throw Error("a round takes from 1 to {} steps, not {}", kMostDepth, depth);
+  }
   std::vector<std::uint32_t> members{0};  // four bits for each multiplier
   std::unordered_map<std::uint32_t, std::uint32_t> rows;
   for (std::uint32_t row = 0; row < count(depth - 1); ++row) {

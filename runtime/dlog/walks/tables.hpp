@@ -10,6 +10,7 @@ namespace limbsmith::dlog {
 
 /// Numbers the multisets of up to `depth` multipliers, smaller ones first. Row 0 is the empty one.
 struct Multisets {
+  /// Throws Error unless `depth` is from 1 to kMostDepth.
   explicit Multisets(int depth);
 
   /// How many have up to `depth` multipliers.
