@@ -52,16 +52,19 @@ static_assert(sizeof(Header) == 32 && sizeof(Verdict) == 24 && sizeof(Path) == 7
 
 bool is_step_count(double steps) { return std::isfinite(steps) && steps >= 0; }
 
-bool is_possible(const Header& header) {
-  return header.walks > 0 && header.walks <= std::numeric_limits<std::uint32_t>::max() &&
+bool is_possible(const Header& header, const Question& question) {
+  const double most_walks = std::clamp<double>(question.expected_steps(), kWalksToAGroup,
+                                               std::numeric_limits<std::uint32_t>::max());
+  return header.walks > 0 && static_cast<double>(header.walks) <= most_walks &&
          header.walks % kWalksToAGroup == 0 && header.threshold > 0 &&
          header.threshold <= kTagsToAChoice && header.thinning >= 0 &&
          header.thinning < std::numeric_limits<std::uint64_t>::digits &&
          is_step_count(header.steps);
 }
 
-bool is_possible(const Verdict& verdict) {
-  return verdict.miss_chance >= 0 && verdict.miss_chance <= 1 && is_step_count(verdict.steps);
+bool is_possible(const Outcome& outcome, const Question& question) {
+  return outcome.miss_chance >= 0 && outcome.miss_chance <= 1 && is_step_count(outcome.steps) &&
+         (outcome.value ? question.is_answer(*outcome.value) : !question.has_answer);
 }
 
 std::int64_t checksum(Database::Bytes bytes) {
@@ -74,16 +77,19 @@ std::int64_t checksum(Database::Bytes bytes) {
 }  // namespace
 
 State::State(const std::filesystem::path& path, std::string_view job)
-    : database_(path, {"limbsmith-dlog", kApplicationId, kFormatVersion, kSchema, job}) {}
-
-template <class T>
-void State::append(const std::string& key, std::string_view kind, std::span<const T> items) {
-  const Database::Bytes bytes = std::as_bytes(items);
-  database_.run("INSERT INTO blocks VALUES (?, ?, ?, ?)", {key, kind, bytes, checksum(bytes)});
+    : database_(path, {"limbsmith-dlog", kApplicationId, kFormatVersion, kSchema, job}) {
+  read_primes();
 }
 
 template <class T>
-void State::read(const std::string& key, std::string_view kind,
+void State::append(const Question& question, std::string_view kind, std::span<const T> items) {
+  const Database::Bytes bytes = std::as_bytes(items);
+  database_.run("INSERT INTO blocks VALUES (?, ?, ?, ?)",
+                {question.key(), kind, bytes, checksum(bytes)});
+}
+
+template <class T>
+void State::read(const Question& question, std::string_view kind,
                  const std::function<void(const T&)>& visit) {
   const auto read_block = [&](const Database::Row& row) {
     const Database::Bytes bytes = row.bytes(0);
@@ -97,84 +103,86 @@ void State::read(const std::string& key, std::string_view kind,
     }
   };
   database_.run("SELECT items, checksum FROM blocks WHERE question = ? AND kind = ? ORDER BY rowid",
-                {key, kind}, read_block);
+                {question.key(), kind}, read_block);
 }
 
-std::vector<Integer> State::primes() {
-  std::vector<Integer> primes;
+void State::read_primes() {
   database_.run("SELECT prime FROM primes", {}, [&](const Database::Row& row) {
     const std::string_view text = row.text(0);
     if (text.size() > kMostModulusBits / 3) {  // a digit is over three bits
       database_.refuse_as_damaged("one of its primes is larger than any modulus");
     }
     if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos ||
-        !is_probable_prime(primes.emplace_back(from_digits(text)))) {
+        !is_probable_prime(*primes_.insert(from_digits(text)).first)) {
       database_.refuse_as_damaged("one of its primes is not prime");
     }
   });
-  return primes;
 }
 
 void State::save_prime(const Integer& prime) {
   database_.run("INSERT OR IGNORE INTO primes VALUES (?)", {to_digits(prime)});
+  primes_.insert(prime);
 }
 
-std::optional<Outcome> State::outcome(const std::string& key) {
+std::optional<Outcome> State::outcome(const Question& question) {
   std::vector<std::uint32_t> words;
-  read<std::uint32_t>(key, kValue, [&](std::uint32_t word) { words.push_back(word); });
+  read<std::uint32_t>(question, kValue, [&](std::uint32_t word) { words.push_back(word); });
   std::optional<Outcome> outcome;
-  read<Verdict>(key, kVerdict, [&](const Verdict& verdict) {
-    if (!is_possible(verdict)) database_.refuse_as_damaged("it has an impossible outcome");
+  read<Verdict>(question, kVerdict, [&](const Verdict& verdict) {
     outcome = {std::nullopt, verdict.miss_chance, verdict.steps};
     if (verdict.has_value != 0) outcome->value = from_words(words);
+    if (!is_possible(*outcome, question)) {
+      database_.refuse_as_damaged("it has an impossible outcome");
+    }
   });
   return outcome;
 }
 
-void State::save_outcome(const std::string& key, const Outcome& outcome) {
+void State::save_outcome(const Question& question, const Outcome& outcome) {
   const Integer value = outcome.value.value_or(Integer(0));
   std::vector<std::uint32_t> words(words_for(NTL::NumBits(value)));
   to_words(words, value);
   const Verdict verdict{outcome.value.has_value(), outcome.miss_chance, outcome.steps};
   database_.transaction([&] {
-    database_.run("DELETE FROM blocks WHERE question = ?", {key});
-    append<Verdict>(key, kVerdict, {&verdict, 1});
-    append<std::uint32_t>(key, kValue, words);
+    database_.run("DELETE FROM blocks WHERE question = ?", {question.key()});
+    append<Verdict>(question, kVerdict, {&verdict, 1});
+    append<std::uint32_t>(question, kValue, words);
   });
 }
 
-std::optional<SearchRecord> State::search(const std::string& key) {
+std::optional<SearchRecord> State::search(const Question& question) {
   std::optional<SearchRecord> record;
-  read<Header>(key, kHeader, [&](const Header& header) {
-    if (!is_possible(header)) database_.refuse_as_damaged("it has an impossible search");
+  read<Header>(question, kHeader, [&](const Header& header) {
+    if (!is_possible(header, question)) database_.refuse_as_damaged("it has an impossible search");
     record = {{header.seed, header.walks, header.threshold}, header.thinning, header.steps, {}};
   });
-  if (record) read<Path>(key, kWalks, [&](const Path& path) { record->walks.push_back(path); });
+  if (!record) return std::nullopt;
+  read<Path>(question, kWalks, [&](const Path& path) { record->walks.push_back(path); });
   return record;
 }
 
-void State::read_points(const std::string& key,
+void State::read_points(const Question& question,
                         const std::function<void(const StoredPoint&)>& visit) {
-  read(key, kPoints, visit);
+  read(question, kPoints, visit);
 }
 
-void State::save_search(const std::string& key, const SearchRecord& record,
+void State::save_search(const Question& question, const SearchRecord& record,
                         const std::deque<StoredPoint>& points, std::size_t first_new) {
   const auto [seed, walks, threshold] = record.design;
   const Header header{seed, walks, threshold, record.thinning, record.steps};
   database_.transaction([&] {
     database_.run("DELETE FROM blocks WHERE question = ? AND (kind != ? OR ? = 0)",
-                  {key, kPoints, static_cast<std::int64_t>(first_new)});
-    append<Header>(key, kHeader, {&header, 1});
+                  {question.key(), kPoints, static_cast<std::int64_t>(first_new)});
+    append<Header>(question, kHeader, {&header, 1});
     for (std::span<const Path> walks = record.walks; !walks.empty();) {
       const std::size_t count = std::min(kItemsToABlock, walks.size());
-      append(key, kWalks, walks.first(count));
+      append(question, kWalks, walks.first(count));
       walks = walks.subspan(count);
     }
     for (auto next = points.begin() + static_cast<std::ptrdiff_t>(first_new);
          next < points.end();) {
       const auto end = next + std::min<std::ptrdiff_t>(kItemsToABlock, points.end() - next);
-      append<StoredPoint>(key, kPoints, std::vector(next, end));
+      append<StoredPoint>(question, kPoints, std::vector(next, end));
       next = end;
     }
   });

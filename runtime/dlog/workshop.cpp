@@ -33,10 +33,7 @@ Workshop::Workshop(const SolverSettings& settings, Processors& processors, Rando
     : settings_(settings),
       processors_(processors),
       random_(random),
-      patience_(settings.factoring_patience_seconds) {
-  if (settings.search.state == nullptr) return;
-  for (const Integer& prime : settings.search.state->primes()) learn(prime);
-}
+      patience_(settings.factoring_patience_seconds) {}
 
 void Workshop::limit_patience(double seconds) { patience_ = std::min(patience_, seconds); }
 
@@ -45,16 +42,24 @@ Workshop::Factors Workshop::factor(const Integer& n,
   constexpr double kGrowthOfARound = 3;  // so the next round of curves would end past the limit
   std::vector<Integer> known;
   Integer unknown = n;
-  for (const Integer& prime : primes_) known.insert(known.end(), divide_out(unknown, prime), prime);
+  const auto take_out = [&](const std::set<Integer>& primes) {
+    for (const Integer& prime : primes) {
+      known.insert(known.end(), divide_out(unknown, prime), prime);
+    }
+  };
+  State* const state = settings_.search.state;
+  take_out(primes_);
+  if (state != nullptr) take_out(state->primes());
 
   ecm::Factorer factorer(unknown, processors_, random_, settings_.search.crew);
+  // What it has before its first curve costs less to find again than to save.
+  for (const Integer& prime : factorer.result().primes) learn(prime);
   Factors factors{{}, n + 1};
   for (Stopwatch since_find;; factorer.step()) {
     const ecm::Factorisation result = factorer.result();
     if (const Integer rest = product(result.composites); rest != factors.rest) {
       factors = {result.primes, rest};
       for (const Integer& prime : result.primes) {
-        State* state = settings_.search.state;
         if (primes_.insert(prime).second && state != nullptr) state->save_prime(prime);
       }
       if (factorer.complete() || enough(rest)) break;

@@ -197,7 +197,6 @@ void dlog_states(const std::string& text) {
 
   may_refuse([&] {
     dlog::State state(file.path, "job");
-    state.primes();
     ShortRun run;
     const dlog::SearchSettings settings{.memory = 1 << 12, .state = &state, .buffer_points = 64};
     const auto value = dlog::answer({&question, 1}, settings, run.cpu, run.random)[0].value;

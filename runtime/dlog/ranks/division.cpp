@@ -172,7 +172,7 @@ class Division {
       if (!found[i].value) {
         denied.push_back(parcel[i]);
       } else if (settings_.state != nullptr) {
-        settings_.state->save_outcome(questions_[parcel[i]].key(), found[i]);
+        settings_.state->save_outcome(questions_[parcel[i]], found[i]);
       }
     }
     return denied;

@@ -21,11 +21,13 @@ double total_steps(std::span<const Question> questions) {
                                std::mem_fn(&Question::expected_steps));
 }
 
+bool Question::is_answer(const Integer& value) const {
+  const Integer power = power_mod(base, value, modulus);
+  return kind == Kind::kOrder ? value != 0 && power == 1 : power == target;
+}
+
 void Question::check(const Outcome& outcome) const {
-  const Integer expected = kind == Kind::kOrder ? Integer(1) : target;
-  if (!outcome.value) return;
-  const bool is_no_order = kind == Kind::kOrder && NTL::IsZero(*outcome.value);
-  if (is_no_order || power_mod(base, *outcome.value, modulus) != expected) {
+  if (outcome.value && !is_answer(*outcome.value)) {
     throw WrongResult("the result of a search modulo {} fails its check", modulus);
   }
 }

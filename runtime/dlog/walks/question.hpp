@@ -30,6 +30,7 @@ struct Question {
   /// The mean number of steps to an answer.
   double expected_steps() const;
 
+  bool is_answer(const Integer& value) const;
   /// Throws WrongResult if the outcome has a value that is no answer.
   void check(const Outcome& outcome) const;
 

@@ -14,6 +14,8 @@ namespace limbsmith::dlog {
 namespace {
 
 constexpr std::size_t kMostSearchesAtOnce = 512;
+/// A smaller table might keep no point of the cycle that all walks end in, where they meet.
+constexpr std::size_t kLeastTableBytes = 16 << 10;
 
 class Scheduler {
  public:
@@ -60,12 +62,8 @@ class Scheduler {
     std::size_t slots = std::max(capacity_, settings_.walks.value_or(0));
     for (const Question& question : questions_) {
       if (settings_.state == nullptr || question.kind != Question::Kind::kKangaroo) continue;
-      if (const auto record = settings_.state->search(question.key())) {
-        const std::size_t herd = record->design.walks;
-        if (herd > slots && static_cast<double>(herd) > question.expected_steps()) {
-          throw Error("the state file is damaged: a search has more walks than steps");
-        }
-        slots = std::max(slots, herd);
+      if (const auto record = settings_.state->search(question)) {
+        slots = std::max(slots, record->design.walks);
       }
     }
     return slots;
@@ -97,8 +95,9 @@ class Scheduler {
   }
 
   void admit_searches() {
-    const std::size_t at_once = std::min(
-        {questions_.size(), kMostSearchesAtOnce, walker_.slots() / kWalksToAGroup / 2 + 1});
+    const std::size_t at_once =
+        std::min({questions_.size(), kMostSearchesAtOnce, walker_.slots() / kWalksToAGroup / 2 + 1,
+                  std::max<std::size_t>(1, settings_.memory / kLeastTableBytes)});
     const std::size_t table_bytes = settings_.memory / at_once;
     const std::uint32_t first = admitted_;
     std::vector<Walker::Track> tracks;
@@ -150,8 +149,8 @@ std::vector<Outcome> answer(std::span<const Question> questions, const SearchSet
   std::vector<std::optional<Outcome>> stored(questions.size());
   std::vector<Question> open;
   for (std::size_t i = 0; i < questions.size(); ++i) {
-    if (settings.state != nullptr) stored[i] = settings.state->outcome(questions[i].key());
-    stored[i] ? questions[i].check(*stored[i]) : open.push_back(questions[i]);
+    if (settings.state != nullptr) stored[i] = settings.state->outcome(questions[i]);
+    if (!stored[i]) open.push_back(questions[i]);
   }
   std::vector<Outcome> found;
   if (!open.empty()) {

@@ -20,11 +20,16 @@ int first_thinning(const Question& question, const WalkDesign& design, std::size
 
 SearchRecord stored_or_new(const Question& question, WalkDesign design, std::size_t table_bytes,
                            State* state) {
-  auto record = state != nullptr ? state->search(question.key()) : std::nullopt;
+  auto record = state != nullptr ? state->search(question) : std::nullopt;
   if (!record) return {design, first_thinning(question, design, table_bytes), 0, {}};
   // The hardware may have changed. Only a search that can give up must keep its whole design,
   // on which the chance of a miss depends.
-  if (question.has_answer) record->design = {record->design.seed, design.walks, design.threshold};
+  if (!question.has_answer) return *record;
+  // The stored thinning suits the stored rarity. With rarer points it might leave none at all.
+  const double before_thinning =
+      std::min<double>(record->design.threshold, std::ldexp(design.threshold, record->thinning));
+  record->design = {record->design.seed, design.walks,
+                    std::max(design.threshold, static_cast<std::uint32_t>(before_thinning))};
   return *record;
 }
 
@@ -41,7 +46,7 @@ Search::Search(const Question& question, SearchRecord record, std::size_t table_
       stored_walks_(std::move(record.walks)),
       saved_thinning_(record.thinning) {
   if (state_ == nullptr) return;
-  state_->read_points(question.key(), [&](const StoredPoint& point) { table_.insert(point); });
+  state_->read_points(question, [&](const StoredPoint& point) { table_.insert(point); });
   saved_points_ = table_.points().size();
   if (saved_points_ > 0) verify(table_.points().back(), kNoSender);
   if (question.kind != Question::Kind::kKangaroo) return;
@@ -119,14 +124,14 @@ void Search::give_up_if_hopeless() {
 
 void Search::save(std::vector<Path> walks) {
   if (state_ == nullptr) return;
-  const std::string key = plan_.question().key();
-  if (outcome_) return state_->save_outcome(key, *outcome_);
+  if (outcome_) return state_->save_outcome(plan_.question(), *outcome_);
   // The next run checks this point, and a wrong one would keep the file from opening.
   if (!table_.points().empty()) {
     verify(table_.points().back(), table_.sender_of(table_.points().back().fingerprint));
   }
   if (table_.thinning() != saved_thinning_) saved_points_ = 0;
-  state_->save_search(key, {plan_.design(), table_.thinning(), steps_, std::move(walks)},
+  state_->save_search(plan_.question(),
+                      {plan_.design(), table_.thinning(), steps_, std::move(walks)},
                       table_.points(), saved_points_);
   saved_points_ = table_.points().size();
   saved_thinning_ = table_.thinning();

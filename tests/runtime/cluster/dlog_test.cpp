@@ -166,7 +166,7 @@ TEST(EitherBackendDlogRanks, AnyNumberOfRanksGoesOnWithTheWholeHerd) {
                          std::ssize(heard) == size ? ranks.stop() : ranks.hold_until_stopped();
                        }));
     EXPECT_THROW(answer_on(ranks, {question}, &state, size), Interrupted);
-    const dlog::SearchRecord record = state.search(question.key()).value();
+    const dlog::SearchRecord record = state.search(question).value();
     ASSERT_EQ(record.walks.size(), record.design.walks);
     double walked = 0;
     for (const dlog::Path& path : record.walks) {
@@ -179,6 +179,15 @@ TEST(EitherBackendDlogRanks, AnyNumberOfRanksGoesOnWithTheWholeHerd) {
     }
     before = record;
   }
+}
+
+TEST(DlogRanks, AStoredHerdWithMoreWalksThanStepsIsRefused) {
+  const Scratch folder;
+  dlog::State state(folder / "state", "a test");
+  const Question question = kangaroos(Integer(1), 20);
+  state.save_search(question, {{1, 1 << 12, dlog::kTagsToAChoice / 8}, 0, 0, {}}, {}, 0);
+  LocalCluster ranks(2);
+  EXPECT_CONTAINS(failure_of([&] { answer_on(ranks, {question}, &state); }), "state is damaged");
 }
 
 TEST(DlogRanks, ARankWithWrongPointsIsNamedAndNoneOfThemIsKept) {
@@ -201,8 +210,8 @@ TEST(DlogRanks, ARankWithWrongPointsIsNamedAndNoneOfThemIsKept) {
                     dlog::answer({&question, 1}, settings, ranks.processors(), random);
                   }),
                   "rank 2 on node2 gave a wrong result: a distinguished point");
-  ASSERT_TRUE(state.search(question.key()));
-  state.read_points(question.key(),
+  ASSERT_TRUE(state.search(question));
+  state.read_points(question,
                     [&](const dlog::StoredPoint& point) { ASSERT_NE(point.path.seed, kMark); });
 }
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "dlog/random_groups.hpp"
+#include "dlog/walks/search.hpp"
 #include "harness.hpp"
 #include "input/expression.hpp"
 #include "input/lists.hpp"
@@ -254,6 +255,12 @@ class Impatient final : public Monitor {
   double limit_;
 };
 
+TEST(Solver, StopsBetweenSubgroupsThatNeedNoSearch) {
+  Impatient monitor(-1);
+  Processors cpu(DeviceChoice::parse("cpu"), 1, monitor);
+  EXPECT_THROW(solution_of({Integer(101), Integer(2), Integer(3)}, {}, cpu), Interrupted);
+}
+
 class EitherBackendState : public testing::Test {
  protected:
   void TearDown() override { std::filesystem::remove(path); }
@@ -290,6 +297,53 @@ TEST_F(EitherBackendState, ShortRunsAddUp) {
     EXPECT_EQ(solution_of(instance, {{.state = &state}}, cpu).answer, x);
     EXPECT_EQ(counter.steps, 0);
   }
+}
+
+/// A card makes so many points that a small table keeps few of them. A CPU makes far fewer.
+TEST_F(EitherBackendState, OtherHardwareMakesEnoughPointsForTheStoredThinning) {
+  Random random(6);
+  const Question question = random_prime_subgroup(64, 40, random).random_question(random);
+  State state(path, "job");
+  const auto resumed_rarity = [&](std::uint32_t stored, int thinning, std::uint32_t wanted) {
+    state.save_search(question, {{1, 1024, kTagsToAChoice / stored}, thinning, 0, {}}, {}, 0);
+    const Search search(question, WalkDesign{2, 64, kTagsToAChoice / wanted}, 1 << 16, &state);
+    return search.plan().design().rarity();
+  };
+  EXPECT_EQ(resumed_rarity(8, 0, 512), 512);
+  EXPECT_EQ(resumed_rarity(8, 2, 512), 128);
+  EXPECT_EQ(resumed_rarity(8, 10, 512), 8);
+  EXPECT_EQ(resumed_rarity(512, 3, 8), 8);
+}
+
+TEST_F(EitherBackendState, OnlyPrimesThatTookCurvesAreKept) {
+  const Integer p(1'000'003);
+  const Integer q(2'000'003);
+  for (const bool is_first_run : {true, false}) {
+    State state(path, "job");
+    const SolverSettings settings{.search = {.state = &state},
+                                  .factoring_patience_seconds = is_first_run ? 60.0 : -1.0};
+    Random random(1);
+    Workshop workshop(settings, processors(), random);
+    EXPECT_EQ(workshop.factor(6 * p * q, [](const Integer&) { return false; }).rest, 1);
+    EXPECT_EQ(state.primes(), (std::set{p, q}));
+  }
+}
+
+TEST_F(EitherBackendState, AStoredOutcomeThatIsWrongIsRefused) {
+  Random random(7);
+  const Question logarithm = random_prime_subgroup(64, 30, random).random_question(random);
+  Question order = logarithm;
+  order.kind = Question::Kind::kOrder;
+  order.width = *logarithm.order;
+  State state(path, "job");
+  const auto failure = [&](const Question& question, const std::optional<Integer>& value) {
+    state.save_outcome(question, {value});
+    return failure_of([&] { answer({&question, 1}, {.state = &state}, processors(), random); });
+  };
+  EXPECT_EQ(failure(order, logarithm.order), "");
+  EXPECT_CONTAINS(failure(order, Integer(0)), "is damaged");
+  EXPECT_CONTAINS(failure(logarithm, Integer(1)), "is damaged");
+  EXPECT_CONTAINS(failure(logarithm, std::nullopt), "is damaged");
 }
 
 }  // namespace

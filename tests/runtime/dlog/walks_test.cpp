@@ -157,6 +157,10 @@ TEST(Walk, TagsNearABoundaryDoNotPartWalks) {
   EXPECT_EQ(points(5), points(1));
 }
 
+TEST(Walk, ARoundMustBeAbleToCountItsSteps) {
+  for (const int depth : {0, kMostDepth + 1}) EXPECT_THROW(Multisets{depth}, Error);
+}
+
 TEST(PointTable, ThinsItselfToStayWithinItsMemory) {
   PointTable table(100 * PointTable::kBytesToAPoint, 0);
   const auto point = [](std::uint32_t i) { return StoredPoint{fingerprint({&i, 1}), {i, {}}}; };
@@ -195,6 +199,20 @@ TEST(EitherBackendSearch, EndsWithATinyBufferAndTableAndCommonPoints) {
   const Question question = group.random_question(random);
   const Integer x = solved(question, {.memory = 4096, .buffer_points = 16, .rarity = 2}, random);
   EXPECT_EQ(power_mod(group.generator, x, group.modulus), question.target);
+}
+
+/// Were they all to run at once, some would have no room for a point of their cycle.
+TEST(Search, ManySearchesEndInLittleMemory) {
+  Random random(8);
+  const PrimeSubgroup group = random_prime_subgroup(64, 24, random);
+  std::vector<Question> questions(64);
+  std::ranges::generate(questions, [&] { return group.random_question(random); });
+  Processors many(DeviceChoice::parse("cpu"), 1024, processors().monitor());
+  const SearchSettings settings{
+      .memory = 1 << 13, .shortest_launch_seconds = 0, .walks = kWalksToAGroup};
+  double steps = 0;
+  for (const Outcome& outcome : answer(questions, settings, many, random)) steps += outcome.steps;
+  EXPECT_LT(steps, 10 * total_steps(questions));
 }
 
 TEST(EitherBackendSearch, OrdersBeyond92BitsAndKangaroosAtBothEnds) {
