@@ -31,11 +31,15 @@ void mark_literal(std::string& argument) {
   }
 }
 
+std::string unmarked(const std::string& argument) {
+  return argument.substr(0, argument.find(kLiteralMark));
+}
+
 /// Puts the option's name before the cause of a failure.
 CLI::callback_t reading(const std::string& names, const CommandLine::Reader& read) {
   return [name = names.substr(0, names.find(',')), read](const CLI::results_t& texts) {
     try {
-      for (const std::string& text : texts) read(text.substr(0, text.find(kLiteralMark)));
+      for (const std::string& text : texts) read(unmarked(text));
     } catch (const Error& error) {
       throw Error("{}: {}", name, error.what());
     }
@@ -90,6 +94,10 @@ CommonOptions CommandLine::parse(Arguments arguments) {
   } catch (const CLI::Success& request) {
     app_->exit(request);
     throw Finished{};
+  } catch (const CLI::ExtrasError&) {
+    Arguments extras = app_->remaining();  // CLI11's own message has them backwards
+    std::ranges::transform(extras, extras.begin(), unmarked);
+    throw Error("not expected: {}; see --help", fmt::join(extras, " "));
   } catch (const CLI::ParseError& error) {
     throw Error("{}; see --help", error.what());
   }

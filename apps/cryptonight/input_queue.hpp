@@ -18,6 +18,7 @@ struct Input {
   std::size_t line = 0;  ///< 0 for a whole file
   std::optional<cryptonight::State> state;
   std::string failure;
+  bool is_empty_line = false;
 };
 
 /// Carries inputs in order from the thread that reads to the one that hashes.

@@ -45,7 +45,8 @@ void read_lines(const std::string& file, InputQueue& queue) {
     try {
       const auto input = reader.next();
       if (!input) return;
-      queue.push({file, input->line, cryptonight::absorbed(input->bytes), {}});
+      queue.push(
+          {file, input->line, cryptonight::absorbed(input->bytes), {}, input->bytes.empty()});
     } catch (const BadLine& error) {
       queue.push({file, 0, {}, place + error.what()});
     } catch (const Error& error) {

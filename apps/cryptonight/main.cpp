@@ -60,10 +60,18 @@ class HashApp {
     console_.begin(reading ? "reading" : "hashing", total, reading ? "B" : "hashes");
   }
 
+  /// An editor may have left it. Only the first is mentioned.
+  void note_empty_line(const Input& input) {
+    if (std::exchange(seen_empty_line_, true)) return;
+    console_.note(fmt::format("line {}{} has no digits, and is hashed as the empty input",
+                              input.line, input.file == "-" ? "" : " of " + input.file));
+  }
+
   void hash_batch(cryptonight::Backend& backend, const std::vector<Input>& inputs) {
     std::vector<cryptonight::State> states;
     for (const Input& input : inputs) {
       if (input.state) states.push_back(*input.state);
+      if (input.is_empty_line) note_empty_line(input);
     }
     std::vector<cryptonight::Digest> digests;
     if (!states.empty()) {
@@ -87,6 +95,7 @@ class HashApp {
   Processors processors_;
   cryptonight::Hasher hasher_;
   Stage stage_ = Stage::kStart;
+  bool seen_empty_line_ = false;
 };
 
 }  // namespace

@@ -57,7 +57,10 @@ class Tokens {
 
  private:
   std::string take(std::string_view role) {
-    if (at_end()) throw Error("the text ends before {}", role);
+    if (at_end()) {
+      throw Error("the text ends before {}; a group is N p [primes of p - 1] q [primes of q - 1]",
+                  role);
+    }
     std::string token = std::move(waiting_.front());
     waiting_.pop_front();
     return token;

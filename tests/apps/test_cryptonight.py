@@ -87,6 +87,7 @@ def test_hex_lines_are_read_as_people_save_them(cn, encoding):
     lines = ["# a note", TEST_HEX.upper(), "", f" 0x{TEST_HEX} // more", TEST_TEXT.hex(" "), "0x"]
     result = cn("--hex", stdin="\r\n".join(lines).encode(encoding))
     assert (result.returncode, result.stdout.split()) == (0, [TEST, EMPTY, TEST, TEST, EMPTY])
+    assert re.findall(r"line (\d) has no digits", result.stderr) == ["3"]
 
 
 def test_no_lines_give_no_digests(cn):

@@ -113,7 +113,7 @@ def test_good_rows_run_around_bad_ones(dlog):
         ([*M61, "--target", "1/0"], "--target: column"),
         ([*M61, "--target", 2, "--interval", 5, 4], "is empty"),
         ([*M61, "--target", 2, "--interval", 5], "--interval"),
-        ([*M61, "--target", 2, "[3]"], "not expected: [3]"),
+        ([*M61, "--target", 2, "[3]", "--four", 5], "not expected: [3] --four 5; see --help"),
         ([*M61, "--target", 2, "--memory", "1k"], "at least 64KiB"),
         ([*M61, "--target", 2, "--group", "g"], "--modulus cannot be used with --group"),
         (["--modulus", 0, "--base", 1, "--target", 1], "must be positive"),

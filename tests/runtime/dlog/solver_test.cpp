@@ -233,7 +233,7 @@ TEST(SmoothGroup, FaultsAreNamed) {
   EXPECT_CONTAINS(failure("1333 31 [3 7] 43 [3 7]"), "7 is not one of the primes of p - 1");
   EXPECT_CONTAINS(failure("1333 31 [3 5] 43 [3]"), "leave out its factor 7");
   EXPECT_CONTAINS(failure("1333 31 3 5 43 [3 7]"), "expected [");
-  EXPECT_CONTAINS(failure("1333 31 [3 5] 43 [3 7"), "ends before");
+  EXPECT_CONTAINS(failure("1333 31 [3 5] 43 [3 7"), "; a group is N p [");
   EXPECT_CONTAINS(failure("1333 31 [3 5] 43 [3 7] 9"), "more text");
 }
 
