@@ -186,11 +186,12 @@ class ScalingApp {
     constexpr int kSaves = 4;
     const std::filesystem::path path = fmt::format("scaling-{:x}.state", random_());
     const dlog::SearchRecord record{{}, 0, 0, std::vector<dlog::Path>(1 << 20)};
+    const auto question = dlog::random_prime_subgroup(256, 52, random_).random_question(random_);
     const Stopwatch stopwatch;
     finally(
         [&] {
           dlog::State state(path, "a benchmark");
-          for (int i = 0; i < kSaves; ++i) state.save_search("walks", record, {}, 0);
+          for (int i = 0; i < kSaves; ++i) state.save_search(question, record, {}, 0);
         },
         [&] { std::filesystem::remove(path); });
     const auto bytes = static_cast<double>(kSaves * std::span(record.walks).size_bytes());

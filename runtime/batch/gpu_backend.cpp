@@ -12,6 +12,8 @@
 namespace limbsmith::batch {
 namespace {
 
+using Buffer = gpu::Buffer<std::uint32_t>;
+
 constexpr int kWidestWindow = 5;
 // A chunk is short, so that the first and last copies matter little, and its memory is soon reused.
 constexpr double kChunkSeconds = 0.01;
@@ -28,7 +30,7 @@ int window_for(std::size_t bits) {
 
 /// A chunk and its copy on the card. While a kernel works on one slot, the host serves another.
 struct Slot {
-  using Buffer = std::optional<gpu::Array<std::uint32_t>>;
+  explicit Slot(gpu::Device& device) : xs(device), ys(device), moduli(device) {}
 
   bool empty() const { return chunk.shape.items.empty(); }
 
@@ -58,9 +60,9 @@ class GpuRun {
     if (items.empty()) return;
     slot.chunk.pack(job_, first_shape(items), threads_);
     items = items.subspan(slot.chunk.shape.items.size());
-    upload(slot.xs, slot.chunk.xs);
-    upload(slot.ys, slot.chunk.ys);
-    if (!shared_modulus_) upload(slot.moduli, slot.chunk.moduli);
+    slot.xs.send(slot.chunk.xs);
+    slot.ys.send(slot.chunk.ys);
+    if (!shared_modulus_) slot.moduli.send(slot.chunk.moduli);
   }
 
   /// Starts to replace the slot's xs by the results. The future has the kernel's time.
@@ -68,22 +70,22 @@ class GpuRun {
     const Chunk::Shape& shape = slot.chunk.shape;
     const std::size_t threads = std::min(shape.padded * lanes_, kernel_.resident_threads());
     const int window = job_.operation == Operation::kPower ? window_for(shape.y_bits) : 0;
-    reserve(tables_, threads / lanes_ * words_ << window);
+    tables_.reserve(threads / lanes_ * words_ << window);
     return std::async(std::launch::async, [this, &slot, shape, threads, window] {
       const auto y_words = static_cast<int>(shape.y_words());
       const auto start = [&](const auto& moduli) {
-        return gpu::launch(device_, kernel_, threads, moduli, slot.xs->get(), shape.padded,
-                           slot.ys->get(), y_words, job_.shares_exponent() ? 0 : y_words,
-                           tables_->get(), window);
+        return gpu::launch(device_, kernel_, threads, moduli, slot.xs.get(), shape.padded,
+                           slot.ys.get(), y_words, job_.shares_exponent() ? 0 : y_words,
+                           tables_.get(), window);
       };
-      return shared_modulus_ ? start(*shared_modulus_) : start(slot.moduli->get());
+      return shared_modulus_ ? start(*shared_modulus_) : start(slot.moduli.get());
     });
   }
 
   /// Fetches a launched slot's results, and checks two of them.
   void collect(Slot& slot, std::span<mpz_class> results) {
     if (slot.empty()) return;
-    device_.copy(slot.chunk.xs.data(), slot.xs->get(), std::span(slot.chunk.xs).size_bytes());
+    device_.copy(slot.chunk.xs.data(), slot.xs.get(), std::span(slot.chunk.xs).size_bytes());
     slot.chunk.unpack(results, threads_);
     const auto items = slot.chunk.shape.items;
     const std::array samples{items.back(), items[random_() % items.size()]};
@@ -123,15 +125,6 @@ class GpuRun {
     return {items.first(count), kernel_.padded(count * lanes_) / lanes_, words_, most_bits};
   }
 
-  void reserve(Slot::Buffer& buffer, std::size_t words) {
-    if (!buffer || buffer->size() < words) buffer.emplace(device_, words);
-  }
-
-  void upload(Slot::Buffer& buffer, std::span<const std::uint32_t> words) {
-    reserve(buffer, words.size());
-    buffer->write(words);
-  }
-
   const Job& job_;
   gpu::Device& device_;
   const gpu::Image& image_;
@@ -140,7 +133,7 @@ class GpuRun {
   int threads_;
   gpu::Kernel kernel_;
   std::optional<gpu::PackedArgument> shared_modulus_;
-  Slot::Buffer tables_;
+  Buffer tables_{device_};
   Random random_{std::random_device()()};
 };
 
@@ -153,8 +146,8 @@ std::string_view image_for(const Job& job) {
 double run_on_gpu(const Job& job, std::span<const std::size_t> items, Placement where, int threads,
                   std::span<mpz_class> results) {
   GpuRun run(job, where, threads);
-  Slot running;
-  Slot other;
+  Slot running(*where.device);
+  Slot other(*where.device);
   double seconds = 0;
   for (run.fill(running, items); !running.empty(); std::swap(running, other)) {
     auto launched = run.launch(running);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -47,6 +49,33 @@ class Array {
   Device* device_;
   std::size_t size_;
   std::shared_ptr<void> memory_;
+};
+
+/// An array that grows when it is too small, and then forgets what it held.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(Device& device) : device_(&device) {}
+
+  /// These two need an earlier reserve() or send().
+  Array<T>& operator*() { return *array_; }
+  T* get() const { return array_->get(); }
+  std::size_t size() const { return array_ ? array_->size() : 0; }
+
+  void reserve(std::size_t count) {
+    if (size() < count) array_.emplace(*device_, count);
+  }
+
+  /// Copies `items` to the device, and gives their address there.
+  const T* send(std::span<const T> items) {
+    reserve(std::bit_ceil(items.size()));
+    array_->write(items);
+    return get();
+  }
+
+ private:
+  Device* device_;
+  std::optional<Array<T>> array_;
 };
 
 }  // namespace limbsmith::gpu

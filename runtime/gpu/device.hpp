@@ -44,7 +44,7 @@ struct Grid {
 };
 
 /// One GPU. Every call returns when its work is done, or throws Error. It serves one thread at a
-/// time, but a second may allocate and copy while a launch runs.
+/// time, but a second may allocate, copy and free while a launch runs. Freeing waits for that.
 class Device {
  public:
   /// Throws Error with the cause if the card is absent or cannot run this build's images.

@@ -10,31 +10,6 @@
 namespace limbsmith::ecm {
 namespace {
 
-/// Memory on the card that grows when it is too small, and then forgets what it held.
-template <class T>
-class Buffer {
- public:
-  explicit Buffer(gpu::Device& device) : device_(device) {}
-
-  gpu::Array<T>& operator*() { return *array_; }
-  std::size_t size() const { return array_ ? array_->size() : 0; }
-
-  void reserve(std::size_t count) {
-    if (size() < count) array_.emplace(device_, count);
-  }
-
-  /// Copies `items` to the card, and gives their address there.
-  const T* send(std::span<const T> items) {
-    reserve(std::bit_ceil(items.size()));
-    array_->write(items);
-    return array_->get();
-  }
-
- private:
-  gpu::Device& device_;
-  std::optional<gpu::Array<T>> array_;
-};
-
 class GpuBackend final : public Backend {
  public:
   GpuBackend(Placement where, int threads)
@@ -147,12 +122,12 @@ class GpuBackend final : public Backend {
 
   const Lineup* lineup_ = nullptr;
   std::size_t slots_ = 0;  // the curves, padded to whole blocks
-  Buffer<std::uint32_t> cells_{device_};
-  Buffer<std::uint32_t> sigmas_{device_};
-  Buffer<std::uint32_t> moduli_{device_};
-  Buffer<std::uint32_t> scalar_{device_};
-  Buffer<Product> products_{device_};
-  Buffer<Pair> pairs_{device_};
+  gpu::Buffer<std::uint32_t> cells_{device_};
+  gpu::Buffer<std::uint32_t> sigmas_{device_};
+  gpu::Buffer<std::uint32_t> moduli_{device_};
+  gpu::Buffer<std::uint32_t> scalar_{device_};
+  gpu::Buffer<Product> products_{device_};
+  gpu::Buffer<Pair> pairs_{device_};
 };
 
 }  // namespace
