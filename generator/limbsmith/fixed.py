@@ -33,7 +33,10 @@ def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> Sequence[str]:
 
 
 def _suits_folding(ring: Ring, n: int) -> bool:
-    """Whether no word of n saves multiplies, and a product has room for twice what folding adds."""
+    """Whether no word of n saves multiplies, and a product has room for twice what folding adds.
+
+    Twice, so that a square's doubled rows fit too: it gives 2n + 2^32 n < 2^32 R.
+    """
     bound = 2 * n if ring.lazy else n
     has_room = bound**2 + (2 * n * ring.radix >> WORD_BITS) < n * ring.radix
     return has_room and {ZERO, ONE, ONES}.isdisjoint(ring.n)

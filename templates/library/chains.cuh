@@ -35,7 +35,7 @@ __host__ __device__ void mul_wide(Number<2 * Words>& r, const Number<Words>& a,
                                   const Number<Words>& b) {
   Number<Words> high{};
   Number<Words> queue = b;  // b's words leave below, and the product's enter at the top
-  LIMBSMITH_ROLLED
+  LIMBSMITH_UNROLLED_IF_NARROW
   for (int row = 0; row < Words; ++row) {
     internal::DoubleWord sum = 0;
     const auto total = internal::tabulate<Words + 1>([&](int i) {

@@ -4,7 +4,7 @@ namespace limbsmith::internal {
 
 // nvcc 12.8 and 13.0 merge local arrays whose uses do not overlap, keep the first one's lifetime,
 // and then give the place to a third object too. They merge none whose address has escaped.
-__device__ __forceinline__ void keep_apart([[maybe_unused]] const void* array) {
+__device__ inline void keep_apart([[maybe_unused]] const void* array) {
 #ifdef __CUDA_ARCH__
   asm volatile("" : : "l"(array));
 #endif
@@ -15,6 +15,8 @@ template <class M, class Slice>
 __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* exponent, int words,
                                                 Slice* table, int window, const M& m) {
   using Ring = Modular<M>;
+  keep_apart(table);
+  keep_apart(exponent);
   const int entries = 1 << window;
   const auto digit = [&](int place) {
     const int at = place * window / 32;

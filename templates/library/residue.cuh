@@ -98,8 +98,6 @@ class Residue : internal::ModulusLink<M> {
   __device__ __forceinline__ Residue pow(const Number<Words>& exponent) const {
     constexpr int kWindow = Words <= 2 ? 2 : Words <= 4 ? 3 : Words <= 16 ? 4 : 5;
     Slice table[1 << kWindow];
-    internal::keep_apart(table);
-    internal::keep_apart(exponent.word);
     return pow(exponent.word, Words, table, kWindow);
   }
   __device__ __forceinline__ Residue pow(unsigned long long exponent) const {

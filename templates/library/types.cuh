@@ -1,9 +1,11 @@
 #ifdef __CUDA_ARCH__
 #define LIMBSMITH_UNROLLED _Pragma("unroll")
 #define LIMBSMITH_ROLLED _Pragma("unroll 1")
+#define LIMBSMITH_UNROLLED_IF_NARROW _Pragma("unroll(Words <= 12 ? Words : 1)")
 #else
 #define LIMBSMITH_UNROLLED
 #define LIMBSMITH_ROLLED
+#define LIMBSMITH_UNROLLED_IF_NARROW
 #endif
 
 namespace limbsmith {

@@ -47,7 +47,7 @@ def test_each_routine_states_its_contract_and_cost():
             r"((?://.*\n)+)__device__ __forceinline__ void (\w+)", header
         )
     }
-    assert len(comments) == header.count("asm")
+    assert len(comments) == header.count('R"ptx(')
     assert all(re.search("Needs: .* Gives: .* Cost: ", text) for text in comments.values())
     assert "a, b < n. Gives: r < n." in comments["mont_mul"]
     assert "4n < R; a, b < 2n. Gives: r < 2n." in comments["mont_mul_lazy"]

@@ -26,7 +26,7 @@ def _scan(
     """(the rows' sum + a multiple of n) / 2^(32 rows), with a word above R if no bit is spare.
 
     With a spare bit, x + n < R. `doubled` rows allow up to 2x + n until the last round, and a fold
-    2^32 n more, of which the next round leaves n.
+    2^32 n more: two cancelling rounds must follow, which leave n / 2^32 of that.
     """
     total = Accumulator(code)
     runs_high = doubled
