@@ -2,25 +2,12 @@ json = dependency('nlohmann_json', include_type: 'system')
 # The work is done in the runtime, and sanitized code is slow to optimise.
 quick_to_compile = [get_option('b_sanitize') == 'none' ? 'optimization=1' : 'optimization=0']
 
-part_paths = [
-  'bench/bench_app.cpp',
-  'common/command_line.cpp',
-  'common/console.cpp',
-  'common/input_file.cpp',
-  'common/ranks.cpp',
-  'common/signals.cpp',
-  'cryptonight/input_queue.cpp',
-  'cryptonight/inputs.cpp',
-  'cryptonight/options.cpp',
-  'cryptonight/output.cpp',
-  'dlog/options.cpp',
-  'dlog/rows.cpp',
-  'ecm/feed.cpp',
-  'ecm/options.cpp',
-  'ecm/report.cpp',
-  'ecm/summary.cpp',
-  'ecm/transcript.cpp',
+part_paths = []
+foreach folder : [
+  'bench', 'common', 'cryptonight', 'dlog', 'ecm',
 ]
+  subdir(folder)
+endforeach
 units = {}
 foreach path : part_paths
   folder = path.split('/')[0]

@@ -4,29 +4,13 @@ if not gtest.found()
   subdir_done()
 endif
 
-test_paths = [
-  'runtime/batch/batch_test.cpp',
-  'runtime/cluster/crew_test.cpp',
-  'runtime/cluster/dlog_test.cpp',
-  'runtime/cluster/ecm_test.cpp',
-  'runtime/cluster/local_cluster.cpp',
-  'runtime/cryptonight/cryptonight_test.cpp',
-  'runtime/dlog/solver_test.cpp',
-  'runtime/dlog/walks_test.cpp',
-  'runtime/ecm/factoring_test.cpp',
-  'runtime/ecm/fields_test.cpp',
-  'runtime/ecm/save_line_test.cpp',
-  'runtime/ecm/stage1_test.cpp',
-  'runtime/ecm/stage2_test.cpp',
-  'runtime/ecm/state_test.cpp',
-  'runtime/ecm/trial.cpp',
-  'runtime/gpu/processors_test.cpp',
-  'runtime/gpu/routines_test.cpp',
-  'runtime/harness.cpp',
-  'runtime/input/expression_test.cpp',
-  'runtime/input/reader_test.cpp',
-  'runtime/numbers/numbers_test.cpp',
+test_paths = ['runtime/harness.cpp']
+foreach folder : [
+  'runtime/batch', 'runtime/cluster', 'runtime/cryptonight', 'runtime/dlog', 'runtime/ecm',
+  'runtime/gpu', 'runtime/input', 'runtime/numbers',
 ]
+  subdir(folder)
+endforeach
 units = {}
 foreach path : test_paths
   folder = path.split('/')[1].underscorify()

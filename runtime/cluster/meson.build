@@ -1,3 +1,12 @@
+runtime_paths += [
+  'cluster/crew.cpp',
+  'cluster/helper.cpp',
+  'cluster/launcher.cpp',
+  'cluster/packing.cpp',
+  'cluster/post.cpp',
+  'cluster/seats.cpp',
+]
+
 mpi = dependency('mpi', language: 'cpp', required: get_option('mpi'), include_type: 'system')
 
 # The library opens this module only under a launcher, so no other run loads MPI.

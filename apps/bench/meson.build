@@ -1,0 +1,3 @@
+part_paths += [
+  'bench/bench_app.cpp',
+]

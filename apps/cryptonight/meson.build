@@ -1,0 +1,6 @@
+part_paths += [
+  'cryptonight/input_queue.cpp',
+  'cryptonight/inputs.cpp',
+  'cryptonight/options.cpp',
+  'cryptonight/output.cpp',
+]

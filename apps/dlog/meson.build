@@ -1,0 +1,4 @@
+part_paths += [
+  'dlog/options.cpp',
+  'dlog/rows.cpp',
+]

@@ -1,0 +1,7 @@
+runtime_paths += [
+  'batch/batch.cpp',
+  'batch/chunk.cpp',
+  'batch/gpu_backend.cpp',
+  'batch/job.cpp',
+  'batch/run.cpp',
+]

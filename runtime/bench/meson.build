@@ -1,0 +1,6 @@
+runtime_paths += [
+  'bench/benchmark.cpp',
+  'bench/field_operations.cpp',
+  'bench/powers.cpp',
+  'bench/walks.cpp',
+]

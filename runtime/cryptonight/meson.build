@@ -1,0 +1,17 @@
+runtime_paths += [
+  'cryptonight/aes.cpp',
+  'cryptonight/backend.cpp',
+  'cryptonight/benchmark.cpp',
+  'cryptonight/blake.cpp',
+  'cryptonight/cpu_backend.cpp',
+  'cryptonight/device_batch.cpp',
+  'cryptonight/ends.cpp',
+  'cryptonight/gpu_backend.cpp',
+  'cryptonight/groestl.cpp',
+  'cryptonight/hasher.cpp',
+  'cryptonight/hex_reader.cpp',
+  'cryptonight/jh.cpp',
+  'cryptonight/keccak.cpp',
+  'cryptonight/skein.cpp',
+  'cryptonight/spot_check.cpp',
+]

@@ -1,0 +1,5 @@
+runtime_paths += [
+  'gpu/field.cpp',
+  'gpu/image.cpp',
+  'gpu/processors.cpp',
+]

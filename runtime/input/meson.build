@@ -1,0 +1,9 @@
+runtime_paths += [
+  'input/bound.cpp',
+  'input/expression.cpp',
+  'input/functions.cpp',
+  'input/line_reader.cpp',
+  'input/lists.cpp',
+  'input/number_reader.cpp',
+  'input/typed_text.cpp',
+]

@@ -1,0 +1,5 @@
+runtime_paths += [
+  'numbers/cpu_field.cpp',
+  'numbers/factors.cpp',
+  'numbers/integer.cpp',
+]

@@ -1,0 +1,3 @@
+test_paths += [
+  'runtime/batch/batch_test.cpp',
+]

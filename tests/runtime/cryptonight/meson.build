@@ -1,0 +1,3 @@
+test_paths += [
+  'runtime/cryptonight/cryptonight_test.cpp',
+]

@@ -1,0 +1,3 @@
+test_paths += [
+  'runtime/numbers/numbers_test.cpp',
+]
