@@ -65,6 +65,22 @@ def pytest_runtest_setup(item):
         pytest.skip(gpu_failure())
 
 
+@pytest.fixture(autouse=True, scope="session")
+def shared_state_home(tmp_path_factory):
+    """The XDG_STATE_HOME of fixtures that outlive a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state_home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def state_home(tmp_path_factory, monkeypatch):
+    """Each test's own XDG_STATE_HOME, so that none reads or leaves a state file elsewhere."""
+    folder = tmp_path_factory.mktemp("state_home")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def build():
     return BUILD

@@ -1,5 +1,7 @@
 #include "harness.hpp"
 
+#include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -16,6 +18,20 @@ std::string flattened(const nlohmann::json& value) {
   return fmt::to_string(fmt::join(value.get<std::vector<std::string>>(), " "));
 }
 
+/// Gives each test its own XDG_STATE_HOME, so that none reads or leaves a state file elsewhere.
+class StateHome : public testing::EmptyTestEventListener {
+  void OnTestStart(const testing::TestInfo& /*test*/) override {
+    folder_ = testing::TempDir() + "limbsmith-state-XXXXXX";
+    if (mkdtemp(folder_.data()) == nullptr) throw Error("cannot create {}", folder_);
+    setenv("XDG_STATE_HOME", folder_.c_str(), 1);
+  }
+  void OnTestEnd(const testing::TestInfo& /*test*/) override {
+    std::filesystem::remove_all(folder_);
+  }
+
+  std::string folder_;
+};
+
 int run_all(bool on_gpu) {
   constexpr int kSkipped = 77;
   Monitor silent;
@@ -27,6 +43,7 @@ int run_all(bool on_gpu) {
     return kSkipped;
   }
   chosen = &*made;
+  testing::UnitTest::GetInstance()->listeners().Append(new StateHome);  // which then owns it
   if (GTEST_FLAG_GET(filter) == "*") {
     GTEST_FLAG_SET(filter, on_gpu ? "*EitherBackend*:Gpu*" : "-Gpu*");
   }
