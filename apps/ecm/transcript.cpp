@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 #include <iterator>
 
 #include "ecm/planning/odds.hpp"
@@ -63,7 +64,10 @@ void Transcript::start(const ecm::Job& job) {
   announced_curve_ = job.done.first_gap(job.curves).first;
   host_start_ = std::clock();
   write_input(job);
-  if (options_.timestamps) write("[{:%a %b %e %T %Y}]", fmt::localtime(std::time(nullptr)));
+  if (options_.timestamps) {
+    const std::time_t now = std::time(nullptr);
+    if (std::tm local{}; localtime_r(&now, &local) != nullptr) write("[{:%a %b %e %T %Y}]", local);
+  }
   write_finds(job.split.finds);
   if (job.finished) return;
   write_bounds(job, by_batch_ ? all_curves_of(job) : job.curve(announced_curve_).text());

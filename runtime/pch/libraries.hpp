@@ -2,6 +2,7 @@
 
 #include <NTL/ZZ.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmpxx.h>
 
 #include <algorithm>
