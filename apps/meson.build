@@ -31,7 +31,7 @@ app = {
   'link_with': app_parts,
   'override_options': quick_to_compile,
   'install': true,
-  'install_rpath': get_option('prefix') / get_option('libdir'),
+  'install_rpath': '$ORIGIN' / run_command(relative_path, bindir, libdir, check: true).stdout(),
 }
 
 apps = []

@@ -44,6 +44,12 @@ foreach line : listing.stdout().strip().split('\n')
   planned_images += items[0] == 'image' ? [attributes] : []
 endforeach
 
+# Prints the way from one folder to another. Installed files find each other by such paths alone, so
+# that the tree can be moved.
+relative_path = [
+  python, '-c', 'import os, sys; print(os.path.relpath(sys.argv[2], sys.argv[1]), end="")',
+]
+
 package_parent = get_option('prefix') / get_option('datadir') / 'limbsmith'
 package_folder = package_parent / 'limbsmith'
 install_subdir('limbsmith',
@@ -54,8 +60,11 @@ install_data(
   configure_file(
     input: 'launcher.py.in',
     output: 'installed_launcher',
-    configuration: {'PYTHON': python.full_path(), 'PACKAGE_PARENT': package_parent},
+    configuration: {
+      'PYTHON': python.full_path(),
+      'PACKAGE_PARENT': run_command(relative_path, bindir, package_parent, check: true).stdout(),
+    },
   ),
   rename: 'limbsmith',
-  install_dir: get_option('bindir'),
+  install_dir: bindir,
 )

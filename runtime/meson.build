@@ -1,4 +1,3 @@
-compiler = meson.get_compiler('cpp')
 gmpxx = dependency('gmpxx')
 public_dependencies = [
   compiler.find_library('ntl', has_headers: 'NTL/ZZ.h'),
@@ -33,15 +32,7 @@ foreach folder, includes : units
 endforeach
 
 if has_cuda
-  # nvcc knows where its headers and libraries are, even behind a link or a wrapper script.
-  plan = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
-  cuda_include = plan.split('INCLUDES="-I')[1].split('"')[0]
-  private_dependencies += [
-    declare_dependency(compile_args: ['-isystem', cuda_include]),
-    compiler.find_library('cudart_static',
-                          dirs: [cuda_include / '../lib', cuda_include / '../lib64']),
-    compiler.find_library('rt'),
-  ]
+  private_dependencies += cuda_runtime
   runtime_sources += files('gpu/cuda_device.cpp')
 else
   runtime_sources += files('gpu/no_device.cpp')

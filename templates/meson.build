@@ -1,25 +1,59 @@
-# Finds nvcc, and builds `images`: machine code for each kernel template and width.
+# Finds nvcc and `cuda_runtime`, and builds `images`: machine code for each kernel and width.
 
 install_subdir('.', install_dir: package_folder / 'templates', exclude_files: ['meson.build'],
                strip_directory: true)
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-has_cuda = nvcc.found()
-toolkit_advice = 'Install the CUDA Toolkit, 12.8 or later, from ' + \
-  'https://developer.nvidia.com/cuda-downloads, put its nvcc on PATH, and run ' + \
-  '`meson setup --reconfigure` on this build folder.'
-if has_cuda
+fault = nvcc.found() ? '' : 'nvcc was not found'
+remedy = 'Install the CUDA Toolkit, 12.8 or later, from ' + \
+  'https://developer.nvidia.com/cuda-downloads, and put its nvcc on PATH.'
+
+if fault == ''
   banner = run_command(nvcc, '--version', check: false).stdout()
   cuda_version = 'release ' in banner ? banner.split('release ')[1].split(',')[0] : ''
-  has_cuda = cuda_version != '' and cuda_version.version_compare('>=12.8')
-  fault = cuda_version == '' ? 'nvcc does not run' : f'nvcc @cuda_version@ is too old'
-  if not has_cuda and get_option('cuda').enabled()
-    error(fault + '.', toolkit_advice)
-  elif not has_cuda
-    warning(fault + ', so this build is for the CPU only.', toolkit_advice)
+  if cuda_version == ''
+    fault = 'nvcc does not run'
+  elif cuda_version.version_compare('<12.8')
+    fault = f'nvcc @cuda_version@ is too old'
   endif
-elif not get_option('cuda').disabled()
-  warning('nvcc was not found, so this build is for the CPU only.', toolkit_advice)
+endif
+
+# Every kernel includes CUDA's headers, which clash with a glibc or a compiler that is newer.
+if fault == ''
+  trial = run_command(nvcc, '-std=c++20', '-ptx', '-x', 'cu', '/dev/null',
+                      '-o', meson.current_build_dir() / 'trial.ptx', check: false)
+  if trial.returncode() != 0
+    fault = f'nvcc @cuda_version@ cannot compile with this system\'s glibc and C++ compiler'
+    remedy = 'It says:\n\n' + (trial.stdout() + trial.stderr()).strip() + '\n\n' + \
+      'Install a newer CUDA Toolkit from https://developer.nvidia.com/cuda-downloads, and put ' + \
+      'its nvcc on PATH. If it only refuses the compiler\'s version, an older one will do: ' + \
+      'install it and, for example, `export NVCC_CCBIN=g++-13`.'
+  endif
+endif
+
+# nvcc knows where its headers and libraries are, even behind a link or a wrapper script. It names
+# none if they are in the system's own folders.
+if fault == ''
+  plan = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
+  include_flags = []
+  library_folders = []
+  if 'INCLUDES="-I' in plan
+    cuda_include = plan.split('INCLUDES="-I')[1].split('"')[0]
+    include_flags = ['-isystem', cuda_include]
+    library_folders = [cuda_include / '../lib', cuda_include / '../lib64']
+  endif
+  cudart = compiler.find_library('cudart_static', dirs: library_folders, required: false)
+  cuda_runtime = declare_dependency(compile_args: include_flags,
+                                    dependencies: [cudart, compiler.find_library('rt')])
+  fault = cudart.found() ? '' : f'nvcc @cuda_version@ lacks the library cudart_static'
+endif
+
+has_cuda = fault == ''
+remedy += ' Then run `meson setup --reconfigure` on this build folder.'
+if not has_cuda and get_option('cuda').enabled()
+  error(fault + '.', remedy, 'For the CPU alone, give -Dcuda=disabled.')
+elif not has_cuda and get_option('cuda').auto()
+  warning(fault + ', so this build is for the CPU only.', remedy)
 endif
 
 images = []

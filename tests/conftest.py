@@ -13,6 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("LIMBSMITH_BUILD", ROOT / "build"))
 MESON_SKIP = 77
+USUAL_NVCC = "/usr/local/cuda/bin/nvcc"
 
 gc.set_threshold(100_000)  # as the generator's command does
 
@@ -39,9 +40,24 @@ class Program:
 
 
 @cache
+def reason_to_skip_gpu_tests():
+    """None on a machine with a card, unless the build was asked to leave CUDA out."""
+    if subprocess.run([ROOT / "tests/has-card"]).returncode == MESON_SKIP:
+        return "this machine has no NVIDIA card"
+    options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+    if any(option["name"] == "cuda" and option["value"] == "disabled" for option in options):
+        return "the build has -Dcuda=disabled"
+    return None
+
+
+@cache
 def gpu_failure():
     result = Program(BUILD / "apps/limbsmith-ecm")("--device", "gpu", "--factor", "1")
     return result.stderr.strip() if result.returncode else None
+
+
+def nvcc_path():
+    return os.environ.get("LIMBSMITH_NVCC", shutil.which("nvcc") or shutil.which(USUAL_NVCC))
 
 
 def pytest_addoption(parser):
@@ -56,13 +72,19 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_collection(session):
-    if session.config.getoption("--skip-without-gpu") and gpu_failure():
-        pytest.exit(gpu_failure(), MESON_SKIP)
+    if session.config.getoption("--skip-without-gpu") and reason_to_skip_gpu_tests():
+        pytest.exit(reason_to_skip_gpu_tests(), MESON_SKIP)
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and gpu_failure():
-        pytest.skip(gpu_failure())
+    if not item.get_closest_marker("gpu"):
+        return
+    if reason_to_skip_gpu_tests():
+        pytest.skip(reason_to_skip_gpu_tests())
+    if gpu_failure():
+        pytest.fail(f"the test cannot run: {gpu_failure()}", pytrace=False)
+    if "nvcc" in item.fixturenames and not nvcc_path():
+        pytest.fail("the test cannot run without nvcc", pytrace=False)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -120,10 +142,7 @@ def _benchmarks():
 
 @pytest.fixture(scope="session")
 def nvcc():
-    path = os.environ.get("LIMBSMITH_NVCC", shutil.which("nvcc"))
-    if not path:
-        pytest.skip("needs nvcc")
-    return Path(path)
+    return Path(nvcc_path() or pytest.skip("needs nvcc"))
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,11 @@ endforeach
 runtime_tests = executable('runtime_tests', test_sources,
   dependencies: [runtime, gtest, json],
   include_directories: 'runtime',
-  cpp_args: '-DLIMBSMITH_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
+  cpp_args: [
+    '-DLIMBSMITH_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
+    '-DLIMBSMITH_HAS_CARD="@0@"'.format(meson.current_source_dir() / 'has-card'),
+    '-DLIMBSMITH_CUDA_DISABLED=' + get_option('cuda').disabled().to_string(),
+  ],
   cpp_pch: 'pch/test_libraries.hpp',
   override_options: ['optimization=0'],
   build_by_default: false,
@@ -52,7 +56,7 @@ emulator = static_library('emulator',
 )
 
 pytest = {
-  'depends': apps + benchmarks + mpi_modules + [emulator],
+  'depends': apps + benchmarks + mpi_modules + [emulator, runtime_tests],
   'env': {
     'LIMBSMITH_BUILD': meson.project_build_root(),
     'LIMBSMITH_WIDTHS': ','.join(widths),
@@ -73,5 +77,5 @@ foreach name, paths : {
        suite: 'host', priority: 1, kwargs: pytest)
 endforeach
 test('apps-on-gpu', python,
-     args: ['-m', 'pytest', '-q', '-m', 'gpu', '--skip-without-gpu', 'tests'],
+     args: ['-m', 'pytest', '-q', '-ra', '-m', 'gpu', '--skip-without-gpu', 'tests'],
      suite: 'gpu', is_parallel: false, kwargs: pytest)

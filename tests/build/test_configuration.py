@@ -127,6 +127,25 @@ def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):
     assert re.search(r"spilled to local memory in function '?mont_mul", log)
 
 
+def put_nvcc_on_path(script, tmp_path, monkeypatch):
+    wrapper = tmp_path / "bin/nvcc"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f"#!/bin/sh\n{script}\n")
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", str(wrapper.parent), prepend=":")
+
+
+def check_refusal(tree, *words):
+    """-Dcuda=enabled stops, and the default builds for the CPU. Both say all the words."""
+    error = tree.setup("-Dwords=2", "-Dcuda=enabled", fails=True).partition("ERROR")[2]
+    shutil.rmtree(tree.build)
+    warning = tree.setup("-Dwords=2").partition("WARNING")[2]
+    assert [word for word in words if word not in error or word not in warning] == []
+    steps = tree.ninja("-t", "commands", "apps/limbsmith-ecm")
+    assert "no_device.cpp" in steps
+    assert "fatbin" not in steps
+
+
 @pytest.mark.parametrize(
     ("script", "fault"),
     [
@@ -135,14 +154,17 @@ def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):
     ],
 )
 def test_an_unfit_nvcc_gives_a_cpu_build_and_advice(tree, tmp_path, monkeypatch, script, fault):
-    unfit = tmp_path / "bin/nvcc"
-    unfit.parent.mkdir()
-    unfit.write_text(f"#!/bin/sh\n{script}\n")
-    unfit.chmod(0o755)
-    monkeypatch.setenv("PATH", str(unfit.parent), prepend=":")
-    log = tree.setup("-Dwords=2")
-    assert fault in log
-    assert "12.8 or later" in log
-    steps = tree.ninja("-t", "commands", "apps/limbsmith-ecm")
-    assert "no_device.cpp" in steps
-    assert "fatbin" not in steps
+    put_nvcc_on_path(script, tmp_path, monkeypatch)
+    check_refusal(tree, fault, "12.8 or later")
+
+
+def test_so_does_an_nvcc_that_clashes_with_glibc(tree, nvcc, tmp_path, monkeypatch):
+    """As when a new glibc declares a function that CUDA has long declared in another way."""
+    (tmp_path / "math.h").write_text('#include_next <math.h>\nextern "C" int cospi(double);\n')
+    put_nvcc_on_path(f'exec "{nvcc}" -isystem "{tmp_path}" "$@"', tmp_path, monkeypatch)
+    check_refusal(tree, "cannot compile with this system's glibc", "cospi", "newer CUDA Toolkit")
+
+
+def test_so_does_an_nvcc_that_refuses_the_compiler(tree, nvcc, tmp_path, monkeypatch):
+    put_nvcc_on_path(f'exec "{nvcc}" -Xcompiler=-D__GNUC__=99 "$@"', tmp_path, monkeypatch)
+    check_refusal(tree, "unsupported GNU version", "NVCC_CCBIN")

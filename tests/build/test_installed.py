@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,11 @@ ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "docs/examples"
 PRIMES = [5, 65537, 2**127 - 1, 2**521 - 1]
 COMPOSITES = [9, 561, 3215031751, 2**128 + 1]  # the last three pass Fermat's test to base 2
+MIXED_CMAKE_TARGETS = """
+target_sources(curve_points PRIVATE host.cpp)
+add_library(own own.cu host.cpp)
+target_link_libraries(own Limbsmith::cuda)
+"""
 
 
 def run(*command, **options):
@@ -22,7 +28,18 @@ def run(*command, **options):
     return result.stdout
 
 
+def shields_local_memory(command, folder=None):
+    """Whether this command of nvcc hands its optimiser the flag against the fault."""
+    plan = subprocess.run([*command, "--dryrun"], capture_output=True, text=True, cwd=folder).stderr
+    return bool(re.search(r"cicc.* --Xopt -disable-reuse-local-memory ", plan))
+
+
 def check_programs(folder):
+    for step in json.loads((folder / "compile_commands.json").read_text()):
+        if step["file"].endswith(".cu"):
+            assert shields_local_memory(shlex.split(step["command"]), folder), step
+        else:
+            assert "Xopt" not in step["command"]
     numbers = " ".join(map(str, sorted(PRIMES + COMPOSITES)))
     assert [*map(int, run(folder / "miller_rabin", input=numbers).split())] == PRIMES
     assert b"find_points" in (folder / "curve_points").read_bytes()
@@ -37,16 +54,12 @@ def examples(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def prefix(build, tmp_path_factory):
-    """The build under test, installed. It gets its own prefix back."""
+    """The build under test, installed and then moved."""
     folder = tmp_path_factory.mktemp("installed")
     options = json.loads(run("meson", "introspect", build, "--buildoptions"))
     own = next(option["value"] for option in options if option["name"] == "prefix")
-    run("meson", "configure", build, f"--prefix={folder}")
-    try:
-        run("meson", "install", "-C", build)
-    finally:
-        run("meson", "configure", build, f"--prefix={own}")
-    return folder
+    run("meson", "install", "-C", build, "--destdir", folder / "staged")
+    return (folder / "staged" / own.lstrip("/")).rename(folder / "moved")
 
 
 @pytest.mark.packaging
@@ -54,6 +67,32 @@ def test_the_installed_programs_run(prefix, examples):
     assert "59649589127497217" in run(prefix / "bin/limbsmith-ecm", "--factor", "2^128+1")
     assert "ecm_ladder" in run(prefix / "bin/limbsmith", "inspect", "--words", "1")
     assert [path.name for path in (prefix / "include").rglob("*.*")] == ["batch.hpp"]
+
+
+@pytest.mark.packaging
+def test_links_to_the_programs_run(prefix, examples):
+    for name in ("limbsmith", "limbsmith-ecm"):
+        Path(name).symlink_to(prefix / "bin" / name)
+    assert run("./limbsmith-ecm", "-q", "--factor", "15") == "3 5\n"
+    assert "Residue" in run("./limbsmith", "emit", "--words", "1")
+
+
+@pytest.mark.packaging
+def test_the_mpi_module_is_found(build, prefix, examples):
+    if not (build / "runtime/cluster/liblimbsmith-mpi.so").exists() or not shutil.which("mpirun"):
+        pytest.skip("needs a build with MPI, and mpirun")
+    mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
+    assert run(*mpirun, prefix / "bin/limbsmith-ecm", "-q", "--factor", "15") == "3 5\n"
+
+
+@pytest.mark.packaging
+def test_pkg_config_serves_a_command_line(prefix, examples, nvcc, monkeypatch):
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(next(prefix.rglob("pkgconfig"))))
+    host_flags = run("pkg-config", "--cflags", "--libs", "limbsmith").split()
+    run("c++", "-std=c++20", "miller_rabin.cpp", "-o", "miller_rabin", *host_flags)
+    assert run("./miller_rabin", input="9 65537") == "65537\n"
+    nvcc_flags = run("pkg-config", "--variable=nvcc_flags", "limbsmith").split()
+    assert shields_local_memory([nvcc, *nvcc_flags, "-c", "curve_points.cu"])
 
 
 @pytest.mark.packaging
@@ -65,8 +104,13 @@ def test_meson_finds_it_through_pkg_config(prefix, examples, nvcc, monkeypatch):
 
 
 @pytest.mark.packaging
-def test_cmake_finds_it(prefix, examples, nvcc):
+def test_cmake_finds_it(prefix, examples, nvcc, monkeypatch):
     places = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CUDA_COMPILER={nvcc}"]
+    monkeypatch.setenv("CMAKE_EXPORT_COMPILE_COMMANDS", "ON")
+    Path("host.cpp").touch()
+    Path("own.cu").touch()
+    with Path("CMakeLists.txt").open("a") as project:
+        project.write(MIXED_CMAKE_TARGETS)
     run("cmake", "-GNinja", "-Bbuild", "-DCMAKE_CUDA_ARCHITECTURES=90", *places)
     run("ninja", "-C", "build")
     check_programs(Path("build"))

@@ -1,5 +1,9 @@
 #include "harness.hpp"
 
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -9,6 +13,8 @@
 
 namespace limbsmith::test {
 namespace {
+
+constexpr int kSkipped = 77;  // the status of a test that Meson counts as skipped
 
 Processors* chosen = nullptr;
 
@@ -32,15 +38,27 @@ class StateHome : public testing::EmptyTestEventListener {
   std::string folder_;
 };
 
+/// Only on a machine without a card, or in a build that was asked to leave CUDA out.
+bool may_skip_gpu_tests() {
+  if (LIMBSMITH_CUDA_DISABLED) return true;
+  std::string script = LIMBSMITH_HAS_CARD;
+  char* const arguments[] = {script.data(), nullptr};
+  pid_t child = 0;
+  int status = 0;
+  return posix_spawn(&child, script.c_str(), nullptr, nullptr, arguments, environ) == 0 &&
+         waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+         WEXITSTATUS(status) == kSkipped;
+}
+
 int run_all(bool on_gpu) {
-  constexpr int kSkipped = 77;
   Monitor silent;
   std::optional<Processors> made;
   try {
     made.emplace(DeviceChoice::parse(on_gpu ? "gpu" : "cpu"), available_cores(), silent);
   } catch (const Error& error) {
-    fmt::print("skipped: {}\n", error.what());
-    return kSkipped;
+    const bool skipped = on_gpu && may_skip_gpu_tests();
+    fmt::print("{}: {}\n", skipped ? "skipped" : "the tests cannot run", error.what());
+    return skipped ? kSkipped : EXIT_FAILURE;
   }
   chosen = &*made;
   testing::UnitTest::GetInstance()->listeners().Append(new StateHome);  // which then owns it
