@@ -1,5 +1,8 @@
 #include "common/command_line.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <new>
@@ -45,6 +48,15 @@ CLI::callback_t reading(const std::string& names, const CommandLine::Reader& rea
     }
     return true;
   };
+}
+
+/// The next file to be opened would take the place of a closed stream, and get its messages.
+/// The stand-in is open in the wrong direction, so that using the stream still fails.
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) == -1)
+      open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 }  // namespace
@@ -122,6 +134,7 @@ std::string product_name() { return "Limbsmith " LIMBSMITH_VERSION; }
 
 int run(const std::string& program, int argc, char** argv,
         const std::function<int(const Arguments&, Console&)>& body) {
+  reserve_standard_streams();
   handle_signals();
   Console console(program);
   try {
@@ -130,7 +143,7 @@ int run(const std::string& program, int argc, char** argv,
   } catch (const Finished&) {
     return 0;
   } catch (const Interrupted& interruption) {
-    console.note(interruption.what());
+    console.warn(interruption.what());
     return kSignalStatus + deferred_signal();
   } catch (const std::bad_alloc&) {
     console.error("out of memory");

@@ -43,10 +43,14 @@ void Console::print(std::string_view text) {
 
 void Console::error(std::string_view message) {
   failed_ = true;
-  note(fmt::format("error: {}", message));
+  warn(fmt::format("error: {}", message));
 }
 
 void Console::note(std::string_view message) {
+  if (!notes_silenced_) warn(message);
+}
+
+void Console::warn(std::string_view message) {
   const std::scoped_lock lock(mutex_);
   erase_bar();
   show(fmt::format("{}: {}\n", program_, message));

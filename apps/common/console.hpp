@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -22,7 +23,13 @@ class Console final : public Monitor {
   void error(std::string_view message);
   bool failed() const { return failed_; }
 
+  /// From now on, only warnings and errors are shown.
+  void silence_notes() { notes_silenced_ = true; }
+  /// Whether stderr is a terminal.
+  bool on_terminal() const { return on_terminal_; }
+
   void note(std::string_view message) override;
+  void warn(std::string_view message) override;
   void begin(std::string_view task, double total, std::string_view unit) override;
 
  private:
@@ -33,6 +40,7 @@ class Console final : public Monitor {
   std::string program_;
   bool on_terminal_;
   bool failed_ = false;
+  std::atomic<bool> notes_silenced_ = false;
 
   std::mutex mutex_;
   std::string task_;

@@ -14,7 +14,7 @@ void for_each_item(Reader reader, Console& console, const Work& work) {
     std::size_t line = 0;
     try {
       const auto item = reader.next();
-      if (!item && first) console.note("the input has nothing to work on");
+      if (!item && first) console.warn("the input has nothing to work on");
       if (!item) return;
       line = item->line;
       work(*item);

@@ -28,6 +28,8 @@ void on_stop(int signal) {
 void handle_signals() {
   std::signal(SIGINT, on_stop);
   std::signal(SIGTERM, on_stop);
+  std::signal(SIGXCPU, on_stop);
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, on_stop);  // unless under nohup
   std::signal(SIGALRM, [](int /*signal*/) { _exit(kSignalStatus + received); });
   std::signal(SIGXFSZ, SIG_IGN);  // a file's size limit then fails a write, as a full disk does
 }

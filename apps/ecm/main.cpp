@@ -5,9 +5,9 @@
 #include <optional>
 #include <span>
 
+#include "common/deadline.hpp"
 #include "common/ranks.hpp"
 #include "common/signals.hpp"
-#include "ecm/deadline.hpp"
 #include "ecm/factorer.hpp"
 #include "ecm/feed.hpp"
 #include "ecm/options.hpp"

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <climits>
 #include <filesystem>
 
+#include "common/deadline.hpp"
 #include "input/bound.hpp"
 #include "support/error.hpp"
 
@@ -81,14 +81,6 @@ std::uint64_t parse_sigma(std::string_view text) {
   const Integer sigma = hexadecimal ? from_digits(text.substr(2), 16) : from_digits(text);
   if (NTL::NumBits(sigma) > 64) throw Error("sigma must be below 2^64, not {}", text);
   return NTL::conv<std::uint64_t>(sigma);
-}
-
-double parse_seconds(std::string_view text) {
-  double seconds = 0;
-  if (std::from_chars(text.begin(), text.end(), seconds).ptr != text.end() || !(seconds > 0)) {
-    throw Error("cannot read '{}'; write a positive number of seconds", text);
-  }
-  return seconds;
 }
 
 std::optional<std::uint64_t> parse_megabytes(std::string_view text) {

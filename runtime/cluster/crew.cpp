@@ -92,11 +92,11 @@ void Crew::recall(Monitor& monitor, const std::function<void(const Reply&)>& tak
     try {
       if (const auto reply = open(std::move(letter), monitor)) take(*reply);
     } catch (const Error& another) {
-      monitor.note(another.what());  // the caller has the first cause in hand
+      monitor.warn(another.what());  // the caller has the first cause in hand
     }
   };
   for (const int rank : await(call_all(Kind::kRecall), Kind::kRecalled, kPromptSeconds, read)) {
-    monitor.note(fmt::format("{} does not answer, and may have been killed", name(rank)));
+    monitor.warn(fmt::format("{} does not answer, and may have been killed", name(rank)));
   }
   for (int rank = 0; rank < size(); ++rank) cancel(rank);
 }

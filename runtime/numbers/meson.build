@@ -2,4 +2,5 @@ runtime_paths += [
   'numbers/cpu_field.cpp',
   'numbers/factors.cpp',
   'numbers/integer.cpp',
+  'numbers/primality.cpp',
 ]

@@ -18,8 +18,10 @@ class Monitor {
  public:
   virtual ~Monitor() = default;
 
-  /// Something that the user should know, such as which back end runs and why.
+  /// Something that the user may like to know, such as which back end runs and why.
   virtual void note(std::string_view /*message*/) {}
+  /// Something that even a user who wants no notes must hear.
+  virtual void warn(std::string_view message) { note(message); }
 
   /// Starts a task that is expected to take `total` steps.
   virtual void begin(std::string_view /*task*/, double /*total*/, std::string_view /*unit*/) {}

@@ -8,6 +8,9 @@
 
 namespace limbsmith::app {
 
+/// Throws Error unless `text` is a positive number.
+double parse_seconds(std::string_view text);
+
 /// Passes everything on to another monitor, and also stops the work once its time is up.
 class Deadline final : public Monitor {
  public:
@@ -15,6 +18,7 @@ class Deadline final : public Monitor {
       : monitor_(monitor), seconds_(seconds.value_or(std::numeric_limits<double>::infinity())) {}
 
   void note(std::string_view message) override { monitor_.note(message); }
+  void warn(std::string_view message) override { monitor_.warn(message); }
   void begin(std::string_view task, double total, std::string_view unit) override {
     monitor_.begin(task, total, unit);
   }
