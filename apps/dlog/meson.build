@@ -1,4 +1,5 @@
 part_paths += [
+  'dlog/exact_json.cpp',
   'dlog/options.cpp',
   'dlog/rows.cpp',
 ]

@@ -1,20 +1,20 @@
 #include "dlog/rows.hpp"
 
-#include <nlohmann/json.hpp>
-#include <set>
-
+#include "dlog/exact_json.hpp"
 #include "input/expression.hpp"
 #include "input/typed_text.hpp"
 
 namespace limbsmith::app {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 Integer number(const Json& value) {
   if (value.is_string()) return evaluate(value.get<std::string>());
-  if (value.is_number_integer()) return evaluate(value.dump());
-  throw Error("expected a whole number, in quotes if it has more than 64 bits");
+  const auto text = number_text(value);
+  if (!text) throw Error("expected a whole number");
+  if (text->find('.') != std::string::npos) {
+    throw Error("{} may have been rounded; write all its digits, without a point", abridged(*text));
+  }
+  return evaluate(*text);
 }
 
 std::vector<Integer> numbers(const Json& list) {
@@ -34,7 +34,7 @@ dlog::Interval interval(const Json& list) {
 bool read_member(Row& row, const std::string& key, const Json& value) {
   dlog::Instance& instance = row.instance;
   if (key == "name") {
-    row.name = value.dump();
+    row.name = dump_exact(value);
   } else if (key == "modulus") {
     instance.modulus = number(value);
   } else if (key == "base") {
@@ -55,29 +55,8 @@ bool read_member(Row& row, const std::string& key, const Json& value) {
   return true;
 }
 
-Json parse_object(const std::string& text) {
-  constexpr int kDeepest = 16;
-  std::set<std::string> keys;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > kDeepest) throw Error("the JSON is nested more than {} deep", kDeepest);
-    if (depth == 1 && event == Json::parse_event_t::key && !keys.insert(parsed).second) {
-      throw Error("{} is given twice", parsed.dump());
-    }
-    return true;
-  };
-  try {
-    Json object = Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-    if (!object.is_object()) throw Error("expected a JSON object");
-    return object;
-  } catch (const Json::parse_error& error) {
-    throw Error("column {}: this is not a JSON object on one line", error.byte);
-  } catch (const Json::out_of_range&) {
-    throw Error("a number of more than 64 bits needs quotes");
-  }
-}
-
 Row read_row(const Line& line, Monitor& monitor) {
-  const Json object = parse_object(line.text);
+  const Json object = parse_exact_object(line.text);
   for (const char* key : {"modulus", "base", "target"}) {
     if (!object.contains(key) || object[key].is_null()) throw Error("\"{}\" is missing", key);
   }
@@ -89,7 +68,7 @@ Row read_row(const Line& line, Monitor& monitor) {
     } catch (const Error& error) {
       throw Error("{}: {}", quoted, error.what());
     }
-    monitor.note(fmt::format("line {}: the key {} is ignored", line.number, quoted));
+    monitor.warn(fmt::format("line {}: the key {} is ignored", line.number, quoted));
   }
   return row;
 }
@@ -111,14 +90,13 @@ std::optional<Row> RowReader::next() {
 
 std::string as_json(const std::optional<std::string>& name, const dlog::Solution& solution) {
   Json object;
-  if (name) object["name"] = Json::parse(*name);
   object["answer"] = solution.answer ? Json(to_digits(*solution.answer)) : Json();
   if (!solution.answer) {
     object["reason"] = solution.reason;
     object["miss_chance"] = solution.miss_chance;
   }
   object["steps"] = fmt::format("{:.0f}", solution.steps);
-  return object.dump() + "\n";
+  return object.dump().insert(1, name ? "\"name\":" + *name + "," : "") + "\n";
 }
 
 std::string as_text(const dlog::Solution& solution) {

@@ -20,6 +20,21 @@ def write(text: str, path: Path | None) -> None:
         raise Error(f"cannot write {path}: {error.strerror}") from error
 
 
+def refuse_foreign(path: Path | None, first_words: str) -> None:
+    """Raises Error if `path` is a file with content whose first line lacks `first_words`."""
+    if path is None or str(path) == "-":
+        return
+    try:
+        if not path.is_file():
+            return
+        with path.open("rb") as file:
+            first_line = file.readline(1024)
+    except OSError as error:
+        raise Error(f"cannot write {path}: {error.strerror}") from error
+    if first_line and first_words.encode() not in first_line:
+        raise Error(f"{path} was not written by Limbsmith; remove it, or choose another name")
+
+
 def show(report: str) -> None:
     write(f"{report}\n", None)
 

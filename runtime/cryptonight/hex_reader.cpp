@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-#include "input/number_reader.hpp"
 #include "input/typed_text.hpp"
 
 namespace limbsmith::cryptonight {
@@ -20,8 +19,7 @@ std::optional<std::uint8_t> leading_byte(std::string_view text) {
 
 /// Why no byte starts at `offset`, where there is no blank either.
 std::string fault_at(std::string_view text, std::size_t offset) {
-  constexpr std::string_view kDigits = "0123456789abcdefABCDEF";
-  const std::size_t stop = std::min(text.find_first_not_of(kDigits, offset), text.size());
+  const std::size_t stop = std::min(text.find_first_not_of(kHexDigits, offset), text.size());
   const std::string_view character = first_character(text.substr(stop));
   const std::size_t column = count_characters(text.substr(0, stop));
   if (without_blanks(character).empty()) {
@@ -53,12 +51,9 @@ std::vector<std::uint8_t> decode(std::string_view text, std::size_t line) {
 }  // namespace
 
 std::optional<HexInput> HexReader::next() {
-  while (const auto line = lines_.next()) {
-    const std::string_view text = without_comment(line->text);
-    if (text.size() < line->text.size() && without_blanks(text).empty()) continue;
-    return HexInput{line->number, decode(text, line->number)};
-  }
-  return std::nullopt;
+  const auto line = lines_.next();
+  if (!line) return std::nullopt;
+  return HexInput{line->number, decode(line->text, line->number)};
 }
 
 }  // namespace limbsmith::cryptonight

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "input/line_reader.hpp"
+#include "input/statement_reader.hpp"
 
 namespace limbsmith::cryptonight {
 
@@ -19,13 +19,13 @@ struct HexInput {
 class HexReader {
  public:
   /// `input` must outlive the reader.
-  explicit HexReader(std::istream& input) : lines_(input) {}
+  explicit HexReader(std::istream& input) : lines_(input, Comments::kAlways) {}
 
   /// Nothing at the end. Throws as LineReader does, and BadLine for a line that is not hex.
   std::optional<HexInput> next();
 
  private:
-  LineReader lines_;
+  StatementReader lines_;
 };
 
 }  // namespace limbsmith::cryptonight

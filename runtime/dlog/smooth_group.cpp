@@ -4,9 +4,8 @@
 #include <set>
 
 #include "input/expression.hpp"
-#include "input/line_reader.hpp"
 #include "input/lists.hpp"
-#include "input/number_reader.hpp"
+#include "input/statement_reader.hpp"
 #include "numbers/factors.hpp"
 
 namespace limbsmith::dlog {
@@ -15,14 +14,14 @@ namespace {
 /// Hands out a text's numbers and square brackets, whatever lines they are on.
 class Tokens {
  public:
-  explicit Tokens(std::istream& input) : lines_(input) {}
+  explicit Tokens(std::istream& input) : lines_(input, Comments::kAlways) {}
 
   bool at_end() {
     while (waiting_.empty()) {
       const auto line = lines_.next();
       if (!line) return true;
       line_ = line->number;
-      const auto items = split_list(without_comment(line->text));
+      const auto items = split_list(line->text);
       waiting_.assign(items.begin(), items.end());
     }
     return false;
@@ -33,7 +32,7 @@ class Tokens {
     if (token == "[" || token == "]") fail(fmt::format("expected {}, not {}", role, token));
     Integer value;
     try {
-      value = evaluate(token);
+      value = evaluate_as_gmp_ecm(token);
     } catch (const Error& error) {
       fail(fmt::format("{}: {}", role, error.what()));
     }
@@ -66,7 +65,7 @@ class Tokens {
     return token;
   }
 
-  LineReader lines_;
+  StatementReader lines_;
   std::size_t line_ = 0;
   std::deque<std::string> waiting_;
 };

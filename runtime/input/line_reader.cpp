@@ -1,13 +1,12 @@
 #include "input/line_reader.hpp"
 
-#include <iconv.h>
-
 #include <cerrno>
-#include <cstdint>
 #include <cstdio>
 #include <iostream>
 #include <system_error>
 #include <utility>
+
+#include "input/typed_text.hpp"
 
 namespace limbsmith {
 namespace {
@@ -15,26 +14,6 @@ namespace {
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr std::string_view kUtf16LittleEndianMark = "\xFF\xFE";
 constexpr std::string_view kUtf16BigEndianMark = "\xFE\xFF";
-
-/// Nothing if `bytes` is not valid in `encoding`.
-std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
-  std::string text(bytes.size() * 3 / 2, '\0');  // two bytes of UTF-16 become at most three
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw Error("this system's iconv cannot read {}", encoding);
-  }
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-
-  if (unread != 0) return std::nullopt;
-  text.resize(text.size() - room);
-  return text;
-}
 
 /// While std::cin shares C's stdin, as it does by default, a failed read looks like the end.
 bool standard_input_failed(const std::istream& input) {
@@ -110,19 +89,14 @@ bool LineReader::encodes(std::string_view unit, char ascii) const {
 }
 
 std::string LineReader::decode(std::string bytes) const {
-  const char* name = "UTF-8";
-  if (encoding_ == Encoding::kUtf16LittleEndian) name = "UTF-16LE";
-  if (encoding_ == Encoding::kUtf16BigEndian) name = "UTF-16BE";
-
-  auto text = to_utf8(std::move(bytes), name);
-  if (!text) throw BadLine(number_, fmt::format("not valid {}; save the file as UTF-8", name));
-  if (text->find('\0') != std::string::npos) {
-    throw BadLine(number_,
-                  "holds a NUL byte, as UTF-16 without a byte-order mark and binary data do; "
-                  "save the file as UTF-8");
+  try {
+    if (encoding_ == Encoding::kUtf16LittleEndian) bytes = to_utf8(std::move(bytes), "UTF-16LE");
+    if (encoding_ == Encoding::kUtf16BigEndian) bytes = to_utf8(std::move(bytes), "UTF-16BE");
+  } catch (const Error& error) {
+    throw BadLine(number_, error.what());
   }
-  if (text->starts_with(kUtf8Mark)) text->erase(0, kUtf8Mark.size());
-  return std::move(*text);
+  if (bytes.starts_with(kUtf8Mark)) bytes.erase(0, kUtf8Mark.size());
+  return bytes;
 }
 
 }  // namespace limbsmith

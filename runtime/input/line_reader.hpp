@@ -21,7 +21,7 @@ class BadLine : public Error {
 
 struct Line {
   std::size_t number;  ///< from 1
-  std::string text;    ///< UTF-8, without its ending or a byte-order mark
+  std::string text;    ///< without its ending or a byte-order mark; check_text() has not seen it
 };
 
 /// Splits UTF-8 text, or UTF-16 text with a byte-order mark, at LF, CRLF and CR.
@@ -32,7 +32,7 @@ class LineReader {
   explicit LineReader(std::istream& input) : input_(&input) {}
 
   /// The next line, blank or not, or nothing at the end of the input.
-  /// Throws BadLine for a line that is too long or is not text; the next call goes on after it.
+  /// Throws BadLine for a line that is too long, or is bad UTF-16; the next call goes on after it.
   /// Throws a plain Error if the stream cannot be read, which ends the input.
   std::optional<Line> next();
 

@@ -7,10 +7,6 @@
 
 namespace limbsmith {
 
-std::string_view without_comment(std::string_view line) {
-  return line.substr(0, line.starts_with('#') ? 0 : line.find("//"));
-}
-
 std::optional<InputNumber> NumberReader::next() {
   while (const auto field = next_field()) {
     std::string expression = without_blanks(field->text);
@@ -19,13 +15,6 @@ std::optional<InputNumber> NumberReader::next() {
     if (expression.starts_with("METHOD=")) {
       offset_ = line_.text.size();  // its other fields would each be an error too
       throw BadLine(line_.number, "this is a save line, which needs -resume");
-    }
-    const bool backslash = expression.ends_with('\\');
-    if (std::exchange(after_backslash_, backslash)) {
-      throw BadLine(line_.number, "skipped, as it follows a backslash and may be part of a number");
-    }
-    if (backslash) {
-      throw BadLine(line_.number, "a backslash does not join lines; put the number on one line");
     }
     return InputNumber{line_.number, std::move(expression), positive_value(*field)};
   }
@@ -37,7 +26,6 @@ std::optional<NumberReader::Field> NumberReader::next_field() {
     auto line = lines_.next();
     if (!line) return std::nullopt;
     line_ = std::move(*line);
-    line_.text.resize(without_comment(line_.text).size());
     offset_ = 0;
     column_ = 1;
   }

@@ -6,13 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include "input/line_reader.hpp"
+#include "input/statement_reader.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith {
-
-/// `line` up to its comment, which starts with # in column 1 or with // anywhere.
-std::string_view without_comment(std::string_view line);
 
 struct InputNumber {
   std::size_t line;
@@ -24,7 +21,7 @@ struct InputNumber {
 class NumberReader {
  public:
   /// `input` must outlive the reader.
-  explicit NumberReader(std::istream& input) : lines_(input) {}
+  explicit NumberReader(std::istream& input) : lines_(input, Comments::kUnlessArithmetic) {}
 
   /// The next number, or nothing at the end of the input.
   /// Throws BadLine for a malformed or non-positive number; the next call goes on after it.
@@ -41,11 +38,10 @@ class NumberReader {
   std::optional<Field> next_field();
   Integer positive_value(const Field& field) const;
 
-  LineReader lines_;
+  StatementReader lines_;
   Line line_{};
   std::size_t offset_ = 0;  // of the next field in the line, in bytes
   std::size_t column_ = 1;  // of the next field in the line, in characters
-  bool after_backslash_ = false;
 };
 
 }  // namespace limbsmith

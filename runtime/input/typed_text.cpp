@@ -1,7 +1,12 @@
 #include "input/typed_text.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
+#include <cstdint>
+
+#include "support/error.hpp"
 
 namespace limbsmith {
 namespace {
@@ -47,15 +52,47 @@ std::string_view without_line_ending(std::string_view text) {
   return text.substr(0, text.find_last_not_of("\r\n") + 1);
 }
 
-std::size_t characters_before(std::string_view text, std::size_t offset) {
-  std::size_t count = 0;
-  for (std::size_t kept = 0; !text.empty(); ++count) {
-    const auto character = first_character(text);
-    if (!is_blank(character)) kept += character.size();
-    if (kept > offset) break;
-    text.remove_prefix(character.size());
+std::string_view leading_blanks(std::string_view text) {
+  std::string_view rest = text;
+  while (!rest.empty() && is_blank(first_character(rest))) {
+    rest.remove_prefix(first_character(rest).size());
   }
-  return count;
+  return text.substr(0, text.size() - rest.size());
+}
+
+std::string abridged(std::string_view text) {
+  constexpr std::size_t kEnd = 10;
+  if (text.size() <= 3 * kEnd) return std::string(text);
+  return fmt::format("{}...{}", text.substr(0, kEnd), text.substr(text.size() - kEnd));
+}
+
+std::string to_utf8(std::string bytes, const char* encoding) {
+  std::string text(bytes.size() * 3 / 2, '\0');  // two bytes of UTF-16 become at most three
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw Error("this system's iconv cannot read {}", encoding);
+  }
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+
+  if (unread != 0) throw Error("not valid {}; save the file as UTF-8", encoding);
+  text.resize(text.size() - room);
+  return text;
+}
+
+void check_text(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw Error(
+        "holds a NUL byte, as UTF-16 without a byte-order mark and binary data do; "
+        "save the file as UTF-8");
+  }
+  const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
+  if (!std::ranges::all_of(text, is_ascii)) to_utf8(std::string(text), "UTF-8");
 }
 
 }  // namespace limbsmith

@@ -80,12 +80,33 @@ def test_a_random_group_is_solved(dlog, device, tmp_path):
     assert int(row["steps"]) > 0
 
 
+def test_json_integers_are_exact_at_any_size(dlog):
+    p, name = 2**1279 - 1, 10**400 + 1
+    rows = [
+        json.dumps({"name": name, "modulus": p, "base": 3, "target": pow(3, 5000, p)}),
+        '{"name": [1.50, {"1e9\\"": -7}], /* 3 */ "modulus": 1e3, "base": 3, "target": 243} // 1',
+        '{"name": 007, "modulus": 101, "base": 2, "target": 3}',
+    ]
+    result = dlog("--jsonl", "-", stdin="\n".join(rows))
+    assert result.stdout.splitlines() == [
+        f'{{"name":{name},"answer":"5000","steps":"0"}}',
+        '{"name":[1.50,{"1e9\\"":-7}],"answer":"5","steps":"0"}',
+    ]
+    assert "line 3: column" in result.stderr
+
+
+def test_a_group_file_keeps_its_reading(dlog, tmp_path):
+    path = tmp_path / "group"
+    path.write_bytes(b"13\\\n33 // 31\n31.1 [3 5] # caf\xe9\n2^2^2+27 [3 7]")
+    assert dlog("--group", path, "--base", 2, "--target", 8).stdout == "3\n"
+
+
 def test_good_rows_run_around_bad_ones(dlog):
     rows = [
         '{"name": "first", "modulus": 101, "base": "2", "target": "3", "intervall": [0, 1]}',
         "",
         '{"modulus": "101", "base": "2"}',
-        '{"modulus": 1e30, "base": 2, "target": 3}',
+        '{"modulus": 1.0e30, "base": 2, "target": 3}',
         '{"modulus": "101", "base": "2", "target": "3", "order": "7"}',
         '{"modulus": "101", "base": "2", "target": "3", "base": "5"}',
         "modulus=101",
@@ -97,7 +118,7 @@ def test_good_rows_run_around_bad_ones(dlog):
     for message in [
         'line 1: the key "intervall" is ignored',
         'line 3: "target" is missing',
-        'line 4: "modulus": expected a whole number',
+        'line 4: "modulus": 1.0e30 may have been rounded',
         "line 5: the given order is wrong",
         'line 6: "base" is given twice',
         "line 7: column 1",

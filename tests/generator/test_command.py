@@ -161,6 +161,18 @@ def test_a_rounded_width_is_announced():
     assert "R = 2^192" in result.stdout
 
 
+def test_only_a_generated_or_empty_file_is_replaced(tmp_path, capsys):
+    path = tmp_path / "k.cu"
+    path.touch()
+    for options in (["--words", "1", "--format", "ptx"], ["--words", "2"], ["--words", "1"]):
+        assert main(["emit", *options, "-o", str(path)]) == 0
+    for own in (b"__global__ void k() {}", b"\n// caf\xe9\n" + path.read_bytes()):
+        path.write_bytes(own)
+        assert main(["emit", "--words", "2", "-o", str(path)]) == 1
+        assert "was not written by Limbsmith" in capsys.readouterr().err
+        assert path.read_bytes() == own
+
+
 def test_an_unchanged_file_is_not_rewritten(tmp_path):
     path = tmp_path / "a header.cuh"
     limbsmith("emit", "--words", 2, "-o", path)

@@ -9,7 +9,7 @@ from limbsmith.blocks import DEFAULT_ROUNDS, MAX_ROUNDS, Blocks, parse_rounds
 from limbsmith.commands import options
 from limbsmith.field import Field, parse_words
 from limbsmith.names import checked_name
-from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
+from limbsmith.render import ARITHMETIC_TEMPLATES, ORIGIN, Renderer
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,6 +55,7 @@ def _file_format(arguments: argparse.Namespace) -> str:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    output.refuse_foreign(arguments.output, ORIGIN)
     architecture = _architecture(arguments)
     field: Field
     if options.fixes_modulus(arguments):

@@ -25,7 +25,7 @@ std::uint64_t checksum_of(std::uint64_t shared, const CurveName& curve, const In
   return checksum_times(checksum_times(shared, curve.sigma), x) * family % kChecksumPrime;
 }
 
-/// The TAG=value; fields of one line.
+/// The TAG=value; fields of one line. Those that are not asked for may hold any bytes.
 class SaveFields {
  public:
   explicit SaveFields(std::string_view text) {
@@ -33,6 +33,7 @@ class SaveFields {
       add(text.substr(0, end));
       text.remove_prefix(end + 1);
     }
+    if (fields_.empty()) check_text(text);
     if (fields_.empty()) throw Error("this is no save line: it has no TAG=value; fields");
     if (!without_blanks(text).empty()) throw Error("it is cut short: its last field has no ';'");
   }
@@ -42,6 +43,7 @@ class SaveFields {
   std::string text(std::string_view tag) const {
     const auto field = fields_.find(tag);
     if (field == fields_.end()) throw Error("the field {} is missing", tag);
+    check_text(field->second);
     return without_blanks(field->second);
   }
 
@@ -75,6 +77,7 @@ class SaveFields {
     if (tag.empty() && equals == std::string_view::npos) return;
     const auto* const known = std::ranges::find(kTags, tag);
     if (known == kTags.end() || equals == std::string_view::npos) {
+      check_text(tag);
       throw Error("'{:.40}' is no field of a save line", tag);
     }
     if (!fields_.emplace(*known, field.substr(equals + 1)).second) {
@@ -137,7 +140,7 @@ SaveLine SaveLineReader::parse(const Line& line) {
   const std::uint64_t b1 = fields.value("B1", parse_bound);
   if (b1 < 1 || b1 > kLargestB1) throw Error("B1 must be from 1 to {}", kLargestB1);
   if (const std::string n = fields.text("N"); n != number_.expression || n.empty()) {
-    number_ = {0, n, fields.value("N", [](std::string_view text) { return evaluate(text); })};
+    number_ = {0, n, fields.value("N", evaluate_as_gmp_ecm)};
   }
   if (number_.value < 1) throw Error("N must be positive");
   number_.line = line.number;

@@ -41,9 +41,8 @@ void expect_errors(Cases cases) {
   expect_refusals([](const std::string& text) { return evaluate(text); }, cases);
 }
 
-TEST(Expression, OperatorsBindAsInGmpEcm) {
-  expect_values({{"2^3^2", "64"},
-                 {"-2^2", "4"},
+TEST(Expression, OperatorsBindAsUsual) {
+  expect_values({{"-2^3", "-8"},
                  {"1-2^2", "-3"},
                  {"2*-3", "-6"},
                  {"5--3", "8"},
@@ -51,14 +50,70 @@ TEST(Expression, OperatorsBindAsInGmpEcm) {
                  {"2*3!", "12"},
                  {"5!-1", "119"},
                  {"5!2^2", "225"},
-                 {"2^3!2", "384"},
-                 {"3.5.7", "105"},
-                 {"1.5", "5"},
-                 {"5.0x10", "80"},
-                 {"7%-4", "3"},
-                 {"-7%4", "-3"},
+                 {"3.(5+2)", "21"},
+                 {"-8%4", "0"},
                  {"-6/3", "-2"},
-                 {"(3]", "3"}});
+                 {"(3]", "3"},
+                 {"97# + 1 - 97#", "1"}});
+}
+
+TEST(Expression, WhatHasOneMeaningIsTaken) {
+  expect_values({{"2**7-1", "127"},
+                 {"2**2**3", "256"},
+                 {"-2**2", "-4"},
+                 {"3!**2", "36"},
+                 {"2 ** 3 * 2", "16"},
+                 {"1e9+7", "1000000007"},
+                 {"1.5E3", "1500"},
+                 {"1e+3", "1000"},
+                 {"120e-1", "12"},
+                 {"2^1e1", "1024"},
+                 {"1_000_003", "1000003"},
+                 {"1 000 003", "1000003"},
+                 {"0x1 FFFF 0001", "8589869057"},
+                 {"12\\\n34\\ \r\n  5", "12345"}});
+}
+
+TEST(Expression, WhatHasTwoShowsHowToWriteEach) {
+  expect_errors({{"2^2^7+1", "column 4: a^b^c is ambiguous; write a^(b^c) or (a^b)^c"},
+                 {"2^2**7", "a^(b^c)"},
+                 {"2**2^7", "a^(b^c)"},
+                 {"1+-2^2", "column 3: -a^b is ambiguous; write -(a^b) or (-a)^b"},
+                 {"2^3!2", "write a^(b!) or (a^b)!"},
+                 {"2**5#", "write a^(b#) or (a^b)#"},
+                 {"1.5", "write 1*5 for a product and 15 for one number"},
+                 {"1.234.567.891", "1*234"},
+                 {"10007.0", "a dot between digits"},
+                 {"1.23457E+11", "1.23457e11"},
+                 {"15e-1", "not a whole number"},
+                 {"10007 10009", "column 6: one number or several? Write 1000710009 for one"},
+                 {"1\t1000036000099", "or several"},
+                 {"1\t003", "or several"},
+                 {"101 103 107", "or several"},
+                 {"001 002", "or several"},
+                 {"0x61 97", "or several"},
+                 {"\"97\" \"101\"", "or several"},
+                 {"2^5 7", "or several"},
+                 {"9! 2", "or several"},
+                 {"(10^71-1)//9", "write / to divide"},
+                 {"10403 # 7", "# is ambiguous"},
+                 {"10403# 7", "# is ambiguous"},
+                 {"10403 #", "# is ambiguous"},
+                 {"-7%4", "-(7%4)"},
+                 {"7%-4", "-(7%4)"}});
+}
+
+TEST(Expression, StoredFilesAreReadAsGmpEcmDoes) {
+  for (const auto& [text, value] : Cases{{"2^3^2", "64"},
+                                         {"-2^2", "4"},
+                                         {"2^3!2", "384"},
+                                         {"3.5.7", "105"},
+                                         {"5.0x10", "80"},
+                                         {"7%-4", "3"},
+                                         {"-7%4", "-3"},
+                                         {"10007 10009", "1000710009"}}) {
+    EXPECT_EQ(to_digits(evaluate_as_gmp_ecm(text)), value) << text;
+  }
 }
 
 TEST(Expression, EdgesOfEachDomain) {
@@ -93,11 +148,7 @@ TEST(Expression, ErrorsNameTheColumnAndTheCause) {
                  {"2*(3+4", "column 3: this bracket is never closed"},
                  {"3)*2", "column 2: this bracket was never opened"},
                  {"2(3)", "column 2: an operator such as * is missing"},
-                 {"2**3", "column 2: ** is not an operator"},
-                 {"1.2e9", "column 4: e-notation"},
                  {"1,000", "column 2: unexpected comma"},
-                 {"10007.0", "column 6: a dot multiplies"},
-                 {"97 # note", "column 4: # starts a comment only in column 1"},
                  {"2\u00D73", "column 2: expected an operator, found \"\u00D7\""},
                  {"97\n157", R"(column 3: expected an operator, found "\n")"},
                  {"0x", "hexadecimal digits must follow"},
@@ -126,6 +177,8 @@ TEST(Expression, OversizedWorkIsRefused) {
   for (int i = 0; i < 200; ++i) long_sum += "+1";
   expect_errors({{"2^(2^40)", too_large},
                  {"2^(2^2000)", too_large},
+                 {"9**9**9**9", too_large},
+                 {"1e99999999999999999999", too_large},
                  {"2^(2^24)", too_large},
                  {"2^(2^23)*2^(2^23)%7", too_large},
                  {"(10^9)!", too_large},

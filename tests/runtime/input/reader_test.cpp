@@ -62,17 +62,17 @@ TEST(LineReader, DecodesUtf16) {
   }
 }
 
-TEST(LineReader, RefusesEveryLineOfUtf16WithoutAMark) {
+TEST(NumberReader, RefusesEveryLineOfUtf16WithoutAMark) {
   for (const bool big_endian : {false, true}) {
-    const auto results = read_all<LineReader>(utf16(u"97\r\n5\n7", big_endian));
+    const auto results = read_all<NumberReader>(utf16(u"97\r\n5\n7", big_endian));
     EXPECT_FALSE(results.empty());
     for (const auto& result : results) EXPECT_NE(result.find("UTF-16"), std::string::npos);
   }
 }
 
 TEST(LineReader, GoesOnAfterABadLine) {
-  EXPECT_EQ(read_all<LineReader>("\xE9\nb"),
-            (Results{"line 1: not valid UTF-8; save the file as UTF-8", "2:b"}));
+  EXPECT_EQ(read_all<NumberReader>("7\xE9\n5"),
+            (Results{"line 1: not valid UTF-8; save the file as UTF-8", "5"}));
   EXPECT_EQ(read_all<LineReader>(utf16(u"\uFEFF5\n97", false) + "1"),
             (Results{"1:5", "line 2: not valid UTF-16LE; save the file as UTF-8"}));
   EXPECT_EQ(read_all<LineReader>(std::string(kMaxLineBytes + 9, '7') + "\r\nb"),
@@ -99,6 +99,7 @@ TEST(LineReader, AnUnreadableStreamIsNoBadLine) {
   }
 }
 
+// A row has GMP-ECM's result, and under "limbsmith" ours if that differs: null for an error.
 TEST(NumberReader, AgreesWithTheVectors) {
   std::ifstream vectors(LIMBSMITH_VECTORS "/ecm_expressions.jsonl");
   int rows = 0;
@@ -106,9 +107,9 @@ TEST(NumberReader, AgreesWithTheVectors) {
     SCOPED_TRACE(text);
     const auto row = nlohmann::json::parse(text);
     const auto results = read_all<NumberReader>(row["input"]);
-    if (row["input"] == "97 // first\n157\n") {  // the one quirk whose natural reading is plain
-      EXPECT_EQ(results, (Results{"97", "157"}));
-    } else if (row.contains("error") || row.contains("quirk")) {
+    if (row.contains("limbsmith") && !row["limbsmith"].is_null()) {
+      EXPECT_EQ(results, row["limbsmith"].get<Results>());
+    } else if (row.contains("error") || row.contains("quirk") || row.contains("limbsmith")) {
       EXPECT_FALSE(results.empty());
       for (const auto& result : results) EXPECT_TRUE(result.starts_with("line ")) << result;
     } else {
@@ -134,16 +135,28 @@ TEST(NumberReader, GoesOnAfterABadNumber) {
                      "line 2: the number must be positive, but is zero", "11"}));
 }
 
-TEST(NumberReader, RunsNoPartOfAWrappedNumber) {
-  const std::string skipped = "skipped, as it follows a backslash and may be part of a number";
-  EXPECT_EQ(read_all<NumberReader>("5;12\\\n34\\ \r\n56;7\n"),
-            (Results{"5", "line 1: a backslash does not join lines; put the number on one line",
-                     "line 2: " + skipped, "line 3: " + skipped, "7"}));
+TEST(NumberReader, JoinsLinesAtABackslash) {
+  EXPECT_EQ(read_all<NumberReader>("5;12\\\n34\\ // more\r\n  56;7\n# C:\\\n8"),
+            (Results{"5", "123456", "7", "8"}));
+  const std::string cut = "it is cut short: nothing follows its backslash";
+  EXPECT_EQ(read_all<NumberReader>("12\\\n\n5\n7\\"),
+            (Results{"line 1: " + cut, "5", "line 4: " + cut}));
 }
 
-TEST(Comment, StartsWithAHashInColumnOneOrTwoSlashes) {
-  EXPECT_EQ(without_comment("# 5"), "");
-  EXPECT_EQ(without_comment("5#/2 // 7"), "5#/2 ");
+TEST(NumberReader, CommentsHoldAnyBytes) {
+  using namespace std::string_literals;
+  EXPECT_EQ(read_all<NumberReader>("# \xE9\0\n  # 5\n5#/2 // Andr\xE9\n7 # 1 digit\n11 //\n"
+                                   "13; # 7\n17; // 9\n19\t# = 19*1"s),
+            (Results{"15", "7", "11", "13", "17", "19"}));
+}
+
+TEST(NumberReader, RefusesACommentThatMayBeArithmetic) {
+  for (const char* line : {"(10^71-1)//9", "(10**71-1) // 9 # repunit \xE9", "63 // (2+1) // x",
+                           "63//Phi(3,2)", "63 // 0x3", "10403 # 7", "10403 # 101*103", "97 #"}) {
+    const Results results = read_all<NumberReader>(line);
+    ASSERT_EQ(results.size(), 1U) << line;
+    EXPECT_NE(results[0].find("is ambiguous"), std::string::npos) << results[0];
+  }
 }
 
 }  // namespace
