@@ -7,7 +7,7 @@ endif
 test_paths = ['runtime/harness.cpp']
 foreach folder : [
   'runtime/batch', 'runtime/cluster', 'runtime/cryptonight', 'runtime/dlog', 'runtime/ecm',
-  'runtime/gpu', 'runtime/input', 'runtime/numbers',
+  'runtime/gpu', 'runtime/input', 'runtime/numbers', 'runtime/support',
 ]
   subdir(folder)
 endforeach

@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <new>
+#include <system_error>
 
 #include "common/signals.hpp"
 #include "input/bound.hpp"
@@ -113,6 +114,7 @@ CommonOptions CommandLine::parse(Arguments arguments) {
   } catch (const CLI::ParseError& error) {
     throw Error("{}; see --help", error.what());
   }
+  common_.seed_given = given("--seed");
   common_.threads_given = given("--threads");
   return common_;
 }
@@ -146,7 +148,11 @@ int run(const std::string& program, int argc, char** argv,
     console.warn(interruption.what());
     return kSignalStatus + deferred_signal();
   } catch (const std::bad_alloc&) {
-    console.error("out of memory");
+    console.error(kOutOfMemory);
+  } catch (const std::system_error& error) {
+    // That is how a thread fails to start when there is no room for its stack.
+    const bool no_room = error.code() == std::errc::resource_unavailable_try_again;
+    console.error(no_room ? kOutOfMemory : error.what());
   } catch (const std::exception& error) {
     console.error(error.what());
   }

@@ -24,6 +24,7 @@ struct CommonOptions {
   DeviceChoice device;
   int threads = 0;
   std::uint64_t seed = 0;  ///< random unless given
+  bool seed_given = false;
   // Ranks divide what was not given.
   bool card_given = false;
   bool threads_given = false;

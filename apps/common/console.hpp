@@ -23,8 +23,11 @@ class Console final : public Monitor {
   void error(std::string_view message);
   bool failed() const { return failed_; }
 
-  /// From now on, only warnings and errors are shown.
-  void silence_notes() { notes_silenced_ = true; }
+  /// If `wanted`, only warnings and errors are shown from now on.
+  Console& silence_notes_if(bool wanted) {
+    notes_silenced_ = wanted;
+    return *this;
+  }
   /// Whether stderr is a terminal.
   bool on_terminal() const { return on_terminal_; }
 

@@ -8,6 +8,8 @@
 
 namespace limbsmith::app {
 
+inline constexpr std::string_view kTimeLimitMessage = "stopped at the time limit";
+
 /// Throws Error unless `text` is a positive number.
 double parse_seconds(std::string_view text);
 

@@ -5,4 +5,5 @@ part_paths += [
   'common/input_file.cpp',
   'common/ranks.cpp',
   'common/signals.cpp',
+  'common/state_options.cpp',
 ]

@@ -1,5 +1,7 @@
 #include "common/ranks.hpp"
 
+#include <algorithm>
+
 #include "cluster/launcher.hpp"
 #include "cluster/seats.hpp"
 #include "common/signals.hpp"
@@ -45,7 +47,10 @@ Processors Ranks::processors_for(const CommonOptions& options, Monitor& monitor)
     return gpu::Device::open(named ? index : cluster::card_of(seats_, rank_, gpu::Device::count()));
   };
   const int threads = options.threads_given ? options.threads : cluster::threads_of(seats_, rank_);
-  return {options.device, threads, monitor, open};
+  Processors processors(options.device, threads, monitor, open);
+  processors.share_machine_among(
+      static_cast<int>(std::ranges::count(seats_, seats_[rank_].host, &cluster::Seat::host)));
+  return processors;
 }
 
 }  // namespace limbsmith::app

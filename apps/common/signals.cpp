@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 
 namespace limbsmith::app {
@@ -23,6 +24,15 @@ void on_stop(int signal) {
   if (earlier == 0) alarm(kGraceSeconds);
 }
 
+void on_abort(int /*signal*/) {
+  if (errno != ENOMEM) return;  // and the abort goes on
+  for (const std::string_view text : std::initializer_list<std::string_view>{
+           program_invocation_short_name, ": error: ", kOutOfMemory, "\n"}) {
+    if (write(STDERR_FILENO, text.data(), text.size()) < 0) break;
+  }
+  _exit(1);
+}
+
 }  // namespace
 
 void handle_signals() {
@@ -31,6 +41,7 @@ void handle_signals() {
   std::signal(SIGXCPU, on_stop);
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, on_stop);  // unless under nohup
   std::signal(SIGALRM, [](int /*signal*/) { _exit(kSignalStatus + received); });
+  std::signal(SIGABRT, on_abort);
   std::signal(SIGXFSZ, SIG_IGN);  // a file's size limit then fails a write, as a full disk does
 }
 

@@ -1,8 +1,7 @@
-#include <unistd.h>
-
 #include <filesystem>
 #include <optional>
 
+#include "common/deadline.hpp"
 #include "common/input_file.hpp"
 #include "common/items.hpp"
 #include "common/ranks.hpp"
@@ -14,24 +13,26 @@
 #include "dlog/solver.hpp"
 #include "dlog/state.hpp"
 #include "ecm/ranks/errand.hpp"
+#include "support/memory.hpp"
 
 namespace limbsmith::app {
 namespace {
 
+constexpr int kTimeLimitStatus = 3;
+
 /// More ranks have more walks, and each needs its points. They get at most a quarter of this node.
 std::size_t default_memory(const dlog::SearchSettings& one_rank) {
-  if (one_rank.crew == nullptr) return one_rank.memory;
-  const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return std::max(one_rank.memory,
-                  std::min(one_rank.memory * one_rank.crew->size(), installed / 4));
+  const std::size_t ranks = one_rank.crew != nullptr ? one_rank.crew->size() : 1;
+  return std::min({one_rank.memory * ranks, machine_memory().total / 4, address_space_left() / 4});
 }
 
 class DlogApp {
  public:
   DlogApp(const Arguments& arguments, Console& console, Ranks& ranks)
       : options_(parse_dlog_options(arguments)),
-        console_(console),
-        processors_(ranks.start(options_.common, console)),
+        console_(console.silence_notes_if(options_.quiet)),
+        deadline_(console, options_.time_limit),
+        processors_(ranks.start(options_.common, deadline_)),
         random_(options_.common.seed) {
     settings_.search.crew = ranks.crew();
     settings_.search.memory = options_.memory.value_or(default_memory(settings_.search));
@@ -39,18 +40,25 @@ class DlogApp {
   }
 
   int run() {
-    if (options_.jsonl) {
-      solve_rows(*options_.jsonl);
-    } else if (options_.make_group.empty()) {
-      solve_one();
-    } else {
-      console_.print(dlog::write_group(dlog::random_smooth_group(
-          options_.make_group[0], options_.make_group[1], random_, console_)));
+    try {
+      run_with_state(
+          console_, [&] { return state_ ? &state_->store() : nullptr; }, [&] { do_the_work(); });
+    } catch (const Interrupted&) {
+      if (deferred_signal() != 0) throw;
+      console_.warn(kTimeLimitMessage);
+      return kTimeLimitStatus;
     }
     return 0;
   }
 
  private:
+  void do_the_work() {
+    if (options_.jsonl) return solve_rows(*options_.jsonl);
+    if (options_.make_group.empty()) return solve_one();
+    console_.print(dlog::write_group(dlog::random_smooth_group(
+        options_.make_group[0], options_.make_group[1], random_, deadline_)));
+  }
+
   void solve_one() {
     dlog::Instance instance = options_.instance;
     if (options_.group) take_group(*options_.group, instance);
@@ -62,9 +70,15 @@ class DlogApp {
 
   void solve_rows(const std::string& path) {
     const auto input = open_input(path);
-    open_state("the rows of " + std::filesystem::path(path).filename().string());
-    for_each_item(RowReader(*input, console_), console_,
-                  [&](const Row& row) { console_.print(as_json(row.name, solve(row.instance))); });
+    const std::string job = "the rows of " + std::filesystem::path(path).filename().string();
+    if (options_.state.file()) open_state(job);
+    for_each_item(RowReader(*input, console_), console_, [&](const Row& row) {
+      deadline_.advance(0);
+      dlog::validate(row.instance);
+      // Inputs of one name, such as "-", are told apart by their first rows.
+      if (!state_) open_state(fmt::format("{}, from {}", job, dlog::describe(row.instance)));
+      console_.print(as_json(row.name, solve(row.instance)));
+    });
   }
 
   static void take_group(const std::string& path, dlog::Instance& instance) {
@@ -79,17 +93,21 @@ class DlogApp {
   }
 
   void open_state(const std::string& job) {
-    if (options_.state) settings_.search.state = &state_.emplace(*options_.state, job);
+    const std::optional<StatePlace> place = options_.state.place(console_);
+    if (!place) return;
+    settings_.search.state = &state_.emplace(*place, job);
+    if (place->automatic && state_->store().resumed())
+      console_.warn(resumption_notice(state_->store()));
   }
 
   dlog::Solution solve(const dlog::Instance& instance) {
-    std::optional<DeferredSignals> deferred;
-    if (state_) deferred.emplace();
+    const DeferredSignals deferred;
     return dlog::solve(instance, settings_, processors_, random_);
   }
 
   DlogOptions options_;
   Console& console_;
+  Deadline deadline_;
   Processors processors_;
   Random random_;
   std::optional<dlog::State> state_;

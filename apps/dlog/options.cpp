@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "common/deadline.hpp"
 #include "input/bound.hpp"
 #include "input/expression.hpp"
 #include "input/lists.hpp"
@@ -48,8 +49,8 @@ DlogOptions parse_dlog_options(const Arguments& arguments) {
   command.option("--modulus", "N", "Any positive number", into(instance.modulus));
   command.option("--base", "G", "Any number", into(instance.base));
   command.option("--target", "H", "Any number", into(instance.target));
-  command.list("--interval", "LO HI", "Look only from LO to HI, both included", 2, 2,
-               [&](Text text) { ends.push_back(evaluate(text)); });
+  command.list("--interval", "LO HI", "Look only from LO to HI, both included; LO may be negative",
+               2, 2, [&](Text text) { ends.push_back(evaluate(text)); });
   command.option("--order", "M", "Hint: a multiple of the base's order",
                  [&](Text text) { instance.hints.order = evaluate(text); });
   command.list("--order-factors", "P,...", "Hint: primes of the order", 1, -1,
@@ -65,8 +66,9 @@ DlogOptions parse_dlog_options(const Arguments& arguments) {
                  options.make_group.push_back(static_cast<long>(
                      std::min<std::uint64_t>(parse_bound(text), std::numeric_limits<long>::max())));
                });
-  command.option("--state", "FILE", "Keep the work in FILE, and go on from it",
-                 [&](Text text) { options.state = text; });
+  options.state.declare(command);
+  command.option("--time-limit", "SECONDS", "Stop after this long, with status 3",
+                 [&](Text text) { options.time_limit = parse_seconds(text); });
   command.option("--memory", "SIZE", "For the distinguished points; the default is 1GiB a rank",
                  [&](Text text) {
                    options.memory = parse_size(text);
@@ -74,7 +76,9 @@ DlogOptions parse_dlog_options(const Arguments& arguments) {
                  });
   command.flag("--force", options.force, "Start even if the instance looks hopeless");
   command.flag("--json", options.json, "Print a JSON object");
+  command.flag("-q,--quiet", options.quiet, "Print no notes");
   options.common = command.parse(arguments);
+  StateOptions::check(command);
   options.common.device.wide_numbers_on_cpu = true;  // one instance has factors of many widths
   if (!ends.empty()) instance.interval = {ends[0], ends[1]};
 

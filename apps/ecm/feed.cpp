@@ -113,7 +113,7 @@ class Feed::Queue {
 };
 
 Feed::Feed(const EcmOptions& options, std::size_t count)
-    : queue_(std::make_shared<Queue>(count)), patient_(options.state.has_value()) {
+    : queue_(std::make_shared<Queue>(count)), patient_(options.state.file().has_value()) {
   reader_ = std::thread([queue = queue_, input = open_input(options.input), resume = options.resume,
                          b1_done = options.b1_done] {
     const Deliver deliver = [&](Order order) { queue->push(std::move(order)); };

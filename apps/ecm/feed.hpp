@@ -31,7 +31,7 @@ class Feed {
   Feed& operator=(const Feed&) = delete;
 
   /// The next orders: about `count` of a usual size, or fewer if the input pauses, so that a
-  /// terminal gets prompt answers. With a state file, pauses do not count, since every run must
+  /// terminal gets prompt answers. With a named state, pauses do not count, since every run must
   /// cut the input alike. Empty at the end. `monitor` may end the wait, with Interrupted.
   std::vector<Order> take(std::size_t count, Monitor& monitor);
 

@@ -13,6 +13,7 @@
 #include "ecm/options.hpp"
 #include "ecm/ranks/errand.hpp"
 #include "ecm/report.hpp"
+#include "ecm/run_files.hpp"
 #include "ecm/runner.hpp"
 #include "ecm/summary.hpp"
 #include "input/expression.hpp"
@@ -28,11 +29,19 @@ std::unique_ptr<Feed> start_feed(const EcmOptions& options) {
   return std::make_unique<Feed>(options, ecm::Runner::appetite_on(gpu));
 }
 
+/// The numbers that run together.
+struct Portion {
+  std::deque<Report> reports;
+  std::vector<ecm::Job> jobs;
+};
+
 class EcmApp {
  public:
   EcmApp(const Arguments& arguments, Console& console, Ranks& ranks)
       : options_(parse_ecm_options(arguments)),
-        console_(console),
+        // Some of GMP-ECM's callers take any text on stderr for a failure.
+        console_(console.silence_notes_if(options_.quiet ||
+                                          (options_.is_gmp_ecms() && !console.on_terminal()))),
         deadline_(console, options_.time_limit),
         feed_(start_feed(options_)),
         crew_(ranks.crew()),
@@ -43,78 +52,115 @@ class EcmApp {
 
   int run() {
     try {
-      options_.factor ? factor(*options_.factor) : run_curves();
+      run_with_state(
+          console_, [&] { return state_store(); },
+          [&] { options_.factor ? factor(*options_.factor) : run_curves(); });
     } catch (const Interrupted&) {
       if (deferred_signal() != 0) throw;
-      console_.note("stopped at the time limit");
+      console_.warn(kTimeLimitMessage);
+      is_incomplete_ = options_.wants_primes();
     }
-    return status_;
+    return status_ | (is_incomplete_ ? kIncompleteStatus : 0);
   }
 
  private:
   void factor(const std::string& expression) {
     const InputNumber number{1, std::string(without_line_ending(expression)), evaluate(expression)};
-    ecm::Factorer factorer(number.value, processors_, random_, crew_);
+    files_.emplace(options_, number.value, console_);
+    tell_of_resumption();
     const DeferredSignals deferred;
+    ecm::Factorer factorer(number.value, processors_, random_, {crew_, files_->state()});
+    ecm::Factorisation factors;
     finally(
         [&] {
-          while (!factorer.complete()) factorer.step();
+          for (std::size_t told = 0; factorer.can_step();) {
+            factorer.step();
+            const std::vector<ecm::Find> finds = factorer.result().finds;
+            for (; told < finds.size(); ++told) notices_.add(number, finds[told]);
+          }
         },
         [&] {
-          const ecm::Factorisation factors = factorer.result();
+          notices_.withdraw(number);
+          factors = factorer.result();
           console_.print(options_.json    ? as_json(number, factors)
-                         : options_.quiet ? as_list(factors)
+                         : options_.quiet ? as_list(factors, true)
                                           : as_equation(number, factors));
         });
+    if (!factors.complete()) throw Interrupted();  // in a prime test
   }
 
   void run_curves() {
     ecm::Runner runner(options_.plan, processors_, random_, crew_);
     if (options_.input == "-" && isatty(STDIN_FILENO) != 0) {
-      console_.note("reading from the terminal, until Ctrl-D; to split one number, see --factor");
+      console_.warn("reading from the terminal, until Ctrl-D; to split one number, see --factor");
     }
-    const auto next_orders = [&] { return feed_->take(runner.appetite(), deadline_); };
-    std::vector<Order> orders = next_orders();
-    if (orders.empty()) return console_.note("the input has nothing to work on");
-
-    std::optional<ecm::State> state;
-    if (options_.state) state.emplace(*options_.state, options_.describe_run());
-    std::optional<ecm::SaveFile> save;
-    if (options_.save) {
-      save.emplace(*options_.save, options_.save_mode, product_name(), state ? &*state : nullptr);
-    }
-    const ecm::Files files{save ? &*save : nullptr, state ? &*state : nullptr};
-
-    if (options_.has_transcript()) results_ = Transcript::banner();
-    for (; !orders.empty(); orders = next_orders()) {
-      run_orders(orders, runner, files);
+    for (std::uint64_t jobs_done = 0;;) {
+      Portion portion;
+      if (!read_into(portion, runner.appetite())) break;
+      if (!files_) open_files(portion.jobs);
+      // The input may pause elsewhere than it did for the earlier run.
+      while (resumes_by_itself() &&
+             files_->state()->has_batch_across(jobs_done + portion.jobs.size())) {
+        if (!read_into(portion, runner.appetite())) break;
+      }
+      run_portion(portion, runner);
+      jobs_done += portion.jobs.size();
       console_.advance(0);  // a signal may have come after the work last looked
     }
-    if (save && console_.failed()) save->remove_if_unused();
+    if (!files_) return console_.warn("the input has nothing to work on");
+    if (files_->save() != nullptr && console_.failed()) files_->save()->remove_if_unused();
   }
 
-  void run_orders(std::span<Order> orders, ecm::Runner& runner, ecm::Files files) {
-    std::deque<Report> reports;
-    std::vector<ecm::Job> jobs;
-    jobs.reserve(orders.size());
+  /// False at the end of the input.
+  bool read_into(Portion& portion, std::size_t count) {
+    std::vector<Order> orders = feed_->take(count, deadline_);
+    portion.jobs.reserve(portion.jobs.size() + orders.size());
     for (auto& [number, saved, saved_b1, failure] : orders) {
       if (!failure.empty()) {
         console_.error(failure);
         continue;
       }
-      jobs.push_back({number.value, std::move(saved), saved_b1});
-      jobs.back().listener = &reports.emplace_back(options_, std::move(number));
+      portion.jobs.push_back({number.value, std::move(saved), saved_b1});
+      portion.jobs.back().listener =
+          &portion.reports.emplace_back(options_, std::move(number), notices_, deadline_);
     }
+    return !orders.empty();
+  }
+
+  void open_files(std::span<const ecm::Job> first_jobs) {
+    files_.emplace(options_, first_jobs, console_);
+    if (options_.has_transcript()) results_ = Transcript::banner();
+    tell_of_resumption();
+  }
+
+  void run_portion(Portion& portion, ecm::Runner& runner) {
     const DeferredSignals deferred;
-    auto unended = reports.begin();
-    runner.run(jobs, files, [&] {
-      for (; unended != reports.end(); ++unended) {
+    auto unended = portion.reports.begin();
+    runner.run(portion.jobs, {files_->save(), files_->state()}, [&] {
+      for (; unended != portion.reports.end(); ++unended) {
         unended->hand_over(results_, console_);
         if (!unended->ended()) break;
         if (unended->status() != 0) status_ = unended->status();
+        is_incomplete_ |= unended->is_incomplete();
       }
       console_.print(std::exchange(results_, {}));
     });
+  }
+
+  StateStore* state_store() {
+    return files_ && files_->state() != nullptr ? &files_->state()->store() : nullptr;
+  }
+
+  bool resumes_by_itself() {
+    const StateStore* const store = state_store();
+    return store != nullptr && store->automatic() && store->resumed();
+  }
+
+  void tell_of_resumption() {
+    if (!resumes_by_itself()) return;
+    const std::string notice = resumption_notice(*state_store());
+    if (!options_.has_transcript()) return console_.warn(notice);
+    results_ += fmt::format("Limbsmith is {}\n", notice);
   }
 
   EcmOptions options_;
@@ -124,8 +170,13 @@ class EcmApp {
   cluster::Crew* crew_;
   Processors processors_;
   Random random_;
+  FindNotices notices_{[this](const std::string& notice) {
+    options_.has_transcript() ? console_.note(notice) : console_.warn(notice);
+  }};
+  std::optional<RunFiles> files_;
   std::string results_;  // yet to be printed
   int status_ = 0;
+  bool is_incomplete_ = false;
 };
 
 }  // namespace

@@ -115,6 +115,7 @@ class EcmCommandLine {
     refuse_contradictions();
     settle_device();
     settle_param();
+    plan_.refine = plan_.digits.has_value();
     return options_;
   }
 
@@ -163,8 +164,7 @@ class EcmCommandLine {
       options_.save = text;
       options_.save_mode = OutputFile::Mode::kAppend;
     });
-    command_.option("--state", "FILE", "Keep checkpoints in FILE, and go on from the last one",
-                    [&](Text text) { options_.state = text; });
+    options_.state.declare(command_);
   }
 
   void declare_hardware() {
@@ -173,7 +173,8 @@ class EcmCommandLine {
                     [&](Text text) { card_ = DeviceChoice::parse("gpu:" + text); });
     command_.option("--gpucurves", "C", "Curves to a batch; the default fills the card",
                     [&](Text text) { plan_.batch = parse_bound(text); });
-    command_.option("--maxmem", "MB", "The memory that stage 2 may take for its tables",
+    command_.option("--maxmem", "MB",
+                    "For stage 2's tables; the default is half of what is available",
                     [&](Text text) { plan_.limits.most_bytes = parse_megabytes(text); });
     command_.option("-k", "K", "Do stage 2 in K blocks or more",
                     [&](Text text) { plan_.limits.fewest_blocks = parse_bound(text); });
@@ -214,10 +215,11 @@ class EcmCommandLine {
   void refuse_contradictions() const {
     command_.forbid_with(
         "--factor", {"--digits", "-c", "--sigma", "--param", "--one", "--inp", "--resume", "--save",
-                     "--savea", "--state", "--gpucurves", "--maxmem", "-k", "-v", "--timestamp"});
+                     "--savea", "--gpucurves", "--maxmem", "-k", "-v", "--timestamp"});
     command_.forbid_with("--digits", {"B1", "--resume"});
     command_.forbid_with("--resume", {"-c", "--sigma", "--param", "--inp"});
     command_.forbid_with("--save", {"--savea"});
+    StateOptions::check(command_);
     command_.forbid_with("--json", {"-q", "-v", "--timestamp"});
     command_.forbid_with("-q", {"-v", "--timestamp"});
     if (options_.b1_done && !options_.resume) throw Error("a range for B1 needs -resume");
@@ -225,7 +227,7 @@ class EcmCommandLine {
     if (same_file(*options_.save, options_.input == "-" ? "/dev/stdin" : options_.input)) {
       throw Error("the save file cannot be the input");
     }
-    if (options_.state && same_file(*options_.save, *options_.state)) {
+    if (const auto& state = options_.state.file(); state && same_file(*options_.save, *state)) {
       throw Error("the save file cannot be the state file");
     }
   }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "common/command_line.hpp"
+#include "common/state_options.hpp"
 #include "ecm/job.hpp"
 #include "support/output_file.hpp"
 
@@ -20,7 +21,7 @@ struct EcmOptions {
   std::optional<std::uint64_t> b1_done;  ///< overrides theirs
   std::optional<std::string> save;
   OutputFile::Mode save_mode = OutputFile::Mode::kNew;
-  std::optional<std::string> state;
+  StateOptions state;
 
   bool json = false;
   bool quiet = false;
@@ -29,6 +30,10 @@ struct EcmOptions {
 
   /// Whether the output is GMP-ECM's lines, rather than one line for each number.
   bool has_transcript() const { return !factor && !json && !quiet; }
+  /// Whether the user wants primes, so that a composite that is left must be marked.
+  bool wants_primes() const { return factor || plan.digits; }
+  /// Whether GMP-ECM would take this command, so that a script written for it may be listening.
+  bool is_gmp_ecms() const { return !wants_primes() && !json; }
   /// All that decides the results, which a state file must have been made with.
   std::string describe_run() const;
 };

@@ -1,9 +1,11 @@
 #include "ecm/report.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "ecm/planning/odds.hpp"
 #include "ecm/summary.hpp"
+#include "numbers/factors.hpp"
 #include "support/quantities.hpp"
 
 namespace limbsmith::app {
@@ -12,31 +14,35 @@ namespace {
 constexpr double kSecondsBetweenNotes = 10;
 
 double miss_after(std::uint64_t curves, const ecm::Job& job, int digits) {
-  return ecm::chance_of_a_miss(ecm::chance_of_a_find(digits, job.bounds),
-                               static_cast<double>(curves));
+  if (curves == 0) return job.split.primality == Primality::kPrime || job.n == 1 ? 0 : 1;
+  return ecm::chance_of_a_miss(
+      ecm::chance_of_a_find(std::min(digits, root_digits(job.n)), job.bounds),
+      static_cast<double>(curves));
 }
 
-/// GMP-ECM's exit status for a job, or 0 if it found nothing.
-int exit_status(const ecm::Job& job) {
+int exit_status(const ecm::Job& job, Monitor& monitor) {
   constexpr int kProperFactor = 2;
   constexpr int kPrimeFactor = 4;
   constexpr int kPrimeCofactor = 8;
   constexpr int kInputNumber = 8;
-  const auto& [finds, cofactor] = job.split;
+  const auto& [finds, cofactor, primality] = job.split;
   if (finds.empty()) return job.whole_in_stage != 0 ? kInputNumber : 0;
-  return kProperFactor | (is_probable_prime(finds.back().factor) ? kPrimeFactor : 0) |
-         (is_probable_prime(cofactor) ? kPrimeCofactor : 0);
+  return kProperFactor |
+         (test_primality(finds.back().factor, monitor) == Primality::kPrime ? kPrimeFactor : 0) |
+         (primality == Primality::kPrime ? kPrimeCofactor : 0);
 }
 
 }  // namespace
 
-Report::Report(const EcmOptions& options, InputNumber number)
-    : options_(options), number_(std::move(number)) {
-  if (options.has_transcript()) transcript_.emplace(options, number_, text_);
+Report::Report(const EcmOptions& options, InputNumber number, FindNotices& notices,
+               Monitor& monitor)
+    : options_(options), number_(std::move(number)), notices_(notices), monitor_(monitor) {
+  if (options.has_transcript()) transcript_.emplace(options, number_, text_, monitor);
 }
 
 void Report::on_start(const ecm::Job& job) {
   if (transcript_) transcript_->start(job);
+  for (const ecm::Find& find : job.split.finds) notices_.add(number_, find);
   // In a long list of quick jobs, the first speaks for all.
   if (job.finished || (job.index > 0 && job.seconds_expected < kSecondsBetweenNotes)) return;
   if (job.done.count() > 0) {
@@ -53,6 +59,7 @@ void Report::on_start(const ecm::Job& job) {
 
 void Report::on_harvest(const ecm::Job& job, const ecm::Harvest& harvest) {
   if (transcript_) transcript_->add(job, harvest);
+  for (const ecm::Find& find : harvest.finds) notices_.add(number_, find);
   if (since_note_ && since_note_->seconds() >= kSecondsBetweenNotes && !job.finished) {
     note_the_odds(job);
   }
@@ -63,19 +70,25 @@ void Report::on_end(const ecm::Job& job) {
   if (!job.finished && job.done.count() == 0 && job.split.finds.empty() && job.index > 0) {
     return text_.clear();  // a stop came before its turn
   }
-  status_ = exit_status(job);
-  if (since_note_) note_the_odds(job);
-  if (transcript_) return transcript_->end(job);
-  const auto factors = ecm::Factorisation::of(job.split);
-  if (!options_.json) {
-    text_ += as_list(factors);
-    return;
-  }
+  status_ = exit_status(job, monitor_);
+  if (since_note_ && job.split.primality != Primality::kPrime) note_the_odds(job);
+  if (transcript_) transcript_->end(job);
+  text_ += summary(job);
+}
+
+std::string Report::summary(const ecm::Job& job) {
+  if (options_.is_gmp_ecms() && transcript_) return "";
+  if (options_.is_gmp_ecms() && job.split.finds.empty())
+    return to_digits(job.n) + "\n";  // needs no test
+  const auto factors = ecm::Factorisation::of(job.split, monitor_);
+  is_incomplete_ = options_.wants_primes() && !factors.complete();
+  if (transcript_) return as_verdict(number_, factors);
+  if (!options_.json) return as_list(factors, options_.wants_primes());
   WorkDone work{job.bounds.b1, job.extent.b2, job.done.count(), std::nullopt};
   if (const auto digits = options_.plan.digits) {
     work.miss_chance = miss_after(job.done.count(), job, *digits);
   }
-  text_ += as_json(number_, factors, work);
+  return as_json(number_, factors, work);
 }
 
 void Report::on_refusal(std::string_view cause) {
@@ -84,6 +97,7 @@ void Report::on_refusal(std::string_view cause) {
 }
 
 void Report::hand_over(std::string& results, Console& console) {
+  if (!text_.empty()) notices_.withdraw(number_);
   results += std::exchange(text_, {});
   if (notes_.empty() && failure_.empty()) return;
   console.print(std::exchange(results, {}));

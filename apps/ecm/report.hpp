@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/console.hpp"
+#include "ecm/find_notices.hpp"
 #include "ecm/job.hpp"
 #include "ecm/options.hpp"
 #include "ecm/transcript.hpp"
@@ -16,7 +17,9 @@ namespace limbsmith::app {
 /// What there is to say about one number, held back until those before it have been printed.
 class Report final : public ecm::JobListener {
  public:
-  Report(const EcmOptions& options, InputNumber number);
+  /// `monitor` may stop a prime test.
+  Report(const EcmOptions& options, InputNumber number, FindNotices& notices, Monitor& monitor);
+  ~Report() override { notices_.withdraw(number_); }
   Report(const Report&) = delete;
   Report& operator=(const Report&) = delete;
 
@@ -29,13 +32,18 @@ class Report final : public ecm::JobListener {
   void hand_over(std::string& results, Console& console);
 
   bool ended() const { return ended_; }
+  /// GMP-ECM's exit status, or 0 if nothing was found.
   int status() const { return status_; }
+  bool is_incomplete() const { return is_incomplete_; }
 
  private:
+  std::string summary(const ecm::Job& job);
   void note_the_odds(const ecm::Job& job);
 
   const EcmOptions& options_;
   InputNumber number_;
+  FindNotices& notices_;
+  Monitor& monitor_;
   std::string text_;
   std::vector<std::string> notes_;
   std::string failure_;
@@ -43,6 +51,7 @@ class Report final : public ecm::JobListener {
   std::optional<Stopwatch> since_note_;  // absent if the job is not worth notes
   bool ended_ = false;
   int status_ = 0;
+  bool is_incomplete_ = false;
 };
 
 }  // namespace limbsmith::app

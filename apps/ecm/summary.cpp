@@ -1,17 +1,16 @@
 #include "ecm/summary.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <vector>
-
-#include "numbers/factors.hpp"
 
 namespace limbsmith::app {
 namespace {
 
-std::vector<std::string> decimals(std::span<const Integer> values) {
+std::vector<std::string> decimals(std::span<const Integer> values, std::string_view mark = "") {
   std::vector<std::string> texts;
-  for (const Integer& value : values) texts.push_back(to_digits(value));
+  for (const Integer& value : values) texts.push_back(to_digits(value).append(mark));
   return texts;
 }
 
@@ -43,9 +42,11 @@ std::string as_json(const InputNumber& number, const ecm::Factorisation& factors
   }
   Json object{{"n", to_digits(number.value)},
               {"input", number.expression},
+              {"complete", factors.complete()},
               {"factors", decimals(factors.primes)},
-              {"cofactor", to_digits(product(factors.composites))},
+              {"cofactor", to_digits(factors.cofactor())},
               {"composites", decimals(factors.composites)},
+              {"untested", decimals(factors.untested)},
               {"finds", finds}};
   if (work) {
     object["line"] = number.line;
@@ -61,13 +62,22 @@ std::string as_equation(const InputNumber& number, const ecm::Factorisation& fac
   std::vector<std::string> terms;
   append_powers(terms, factors.primes, "");
   append_powers(terms, factors.composites, " (composite)");
+  append_powers(terms, factors.untested, " (untested)");
   return fmt::format("{} = {}\n", number.expression, joined(terms, " * "));
 }
 
-std::string as_list(const ecm::Factorisation& factors) {
-  std::vector<Integer> all = factors.primes;
-  all.insert(all.end(), factors.composites.begin(), factors.composites.end());
-  return joined(decimals(all), " ") + "\n";
+std::string as_list(const ecm::Factorisation& factors, bool marked) {
+  std::vector<std::string> terms = decimals(factors.primes);
+  std::ranges::move(decimals(factors.composites, marked ? "(composite)" : ""),
+                    std::back_inserter(terms));
+  std::ranges::move(decimals(factors.untested, marked ? "(untested)" : ""),
+                    std::back_inserter(terms));
+  return joined(terms, " ") + "\n";
+}
+
+std::string as_verdict(const InputNumber& number, const ecm::Factorisation& factors) {
+  return fmt::format("{} factorisation: {}", factors.complete() ? "Complete" : "Incomplete",
+                     as_equation(number, factors));
 }
 
 }  // namespace limbsmith::app

@@ -21,9 +21,14 @@ struct WorkDone {
 
 std::string as_json(const InputNumber& number, const ecm::Factorisation& factors,
                     const std::optional<WorkDone>& work = {});
-/// "12 = 2^2 * 3", with composites marked.
+/// "12 = 2^2 * 3", with a mark after each piece that is no prime.
 std::string as_equation(const InputNumber& number, const ecm::Factorisation& factors);
-/// The primes, then the composites, between spaces.
-std::string as_list(const ecm::Factorisation& factors);
+/// The primes, then the other pieces, between spaces. A mark joins its piece: "15(composite)".
+std::string as_list(const ecm::Factorisation& factors, bool marked);
+/// "Complete factorisation: " or "Incomplete factorisation: ", and the equation.
+std::string as_verdict(const InputNumber& number, const ecm::Factorisation& factors);
+
+/// The bit of the exit status that says that a composite may be left.
+inline constexpr int kIncompleteStatus = 16;
 
 }  // namespace limbsmith::app

@@ -16,9 +16,10 @@ constexpr double kLeastSecondsALine = 1;
 
 std::size_t digits(const Integer& value) { return to_digits(value).size(); }
 
-std::string_view kind(const Integer& value, bool prime, bool capital) {
+std::string_view kind(const Integer& value, Primality primality, bool capital) {
   constexpr long kProvenBits = 64;
-  if (!prime) return capital ? "Composite" : "composite";
+  if (primality == Primality::kUntested) return capital ? "Untested" : "untested";
+  if (primality == Primality::kComposite) return capital ? "Composite" : "composite";
   if (NTL::NumBits(value) <= kProvenBits) return capital ? "Prime" : "prime";
   return capital ? "Probable prime" : "probable prime";
 }
@@ -41,8 +42,9 @@ std::string as_option(const ecm::CurveName& curve) {
 
 }  // namespace
 
-Transcript::Transcript(const EcmOptions& options, const InputNumber& number, std::string& text)
-    : options_(options), text_(text), cofactor_(number.value) {
+Transcript::Transcript(const EcmOptions& options, const InputNumber& number, std::string& text,
+                       Monitor& monitor)
+    : options_(options), text_(text), monitor_(monitor), cofactor_(number.value) {
   if (number.expression.find_first_not_of("0123456789") != std::string::npos) {
     expression_ = number.expression;
   }
@@ -68,7 +70,7 @@ void Transcript::start(const ecm::Job& job) {
     const std::time_t now = std::time(nullptr);
     if (std::tm local{}; localtime_r(&now, &local) != nullptr) write("[{:%a %b %e %T %Y}]", local);
   }
-  write_finds(job.split.finds);
+  write_finds(job, job.split.finds);
   if (job.finished) return;
   write_bounds(job, by_batch_ ? all_curves_of(job) : job.curve(announced_curve_).text());
   if (options_.verbose) write_expected_curves(job);
@@ -129,7 +131,7 @@ void Transcript::write_each_curve(const ecm::Job& job, const ecm::Harvest& harve
     const auto write_finds_of_stage = [&](int stage) {
       const auto first = find;
       while (find != harvest.finds.end() && find->curve == curve && find->stage <= stage) ++find;
-      write_finds({first, find});
+      write_finds(job, {first, find});
     };
     write("Step 1 took {:.0f}ms", harvest.seconds[0] * to_milliseconds);
     const auto earlier = find;
@@ -141,6 +143,7 @@ void Transcript::write_each_curve(const ecm::Job& job, const ecm::Harvest& harve
     write_finds_of_stage(2);
     if (cofactor_is_prime_) return;
   }
+  write_finds(job, {find, harvest.finds.end()});  // those that needed no curve
 }
 
 void Transcript::write_batch(const ecm::Job& job, const ecm::Harvest& harvest) {
@@ -148,13 +151,14 @@ void Transcript::write_batch(const ecm::Job& job, const ecm::Harvest& harvest) {
   if (job.bounds.has_stage2() && !harvest.cut_short) curves_[1] += harvest.count;
   seconds_ = {seconds_[0] + harvest.seconds[0], seconds_[1] + harvest.seconds[1]};
   for (const ecm::Find& find : harvest.finds) {
+    if (!find.curve) continue;
     write("{}: factor {} found in Step {} with curve {} ({})", job.on_gpu ? "GPU" : "CPU",
-          find.factor, find.stage, find.curve.value_or(0), as_option(find.name));
+          find.factor, find.stage, *find.curve, as_option(find.name));
   }
   if (!harvest.finds.empty() || seconds_[0] + seconds_[1] >= kLeastSecondsALine) {
     write_batch_times(job);
   }
-  write_finds(harvest.finds);
+  write_finds(job, harvest.finds);
 }
 
 void Transcript::write_batch_times(const ecm::Job& job) {
@@ -174,7 +178,7 @@ void Transcript::write_batch_times(const ecm::Job& job) {
   seconds_ = {};
 }
 
-void Transcript::write_finds(std::span<const ecm::Find> finds) {
+void Transcript::write_finds(const ecm::Job& job, std::span<const ecm::Find> finds) {
   // Each find repeats the cofactor, so those of 2^100000 would fill gigabytes.
   constexpr long kMostRepeats = 32;
   while (!finds.empty()) {
@@ -182,19 +186,22 @@ void Transcript::write_finds(std::span<const ecm::Find> finds) {
     const auto differs = [&](const ecm::Find& other) { return other.factor != find.factor; };
     const long repeats = std::ranges::find_if(finds, differs) - finds.begin();
     const long at_once = repeats > kMostRepeats ? repeats : 1;
-    write_find(NTL::power(find.factor, at_once), find.stage);
+    write_find(job, NTL::power(find.factor, at_once), find.stage);
     finds = finds.subspan(at_once);
   }
 }
 
-void Transcript::write_find(const Integer& factor, int stage) {
+void Transcript::write_find(const ecm::Job& job, const Integer& factor, int stage) {
   cofactor_ /= factor;
-  cofactor_is_prime_ = is_probable_prime(cofactor_);
+  // Any but the job's last holds a later find.
+  const Primality primality =
+      cofactor_ == job.split.cofactor ? job.split.primality : Primality::kComposite;
+  cofactor_is_prime_ = primality == Primality::kPrime;
   if (!expression_.empty()) expression_ = fmt::format("({})/{}", expression_, factor);
   write("********** Factor found in step {}: {}", stage, factor);
-  write("Found {} factor of {} digits: {}", kind(factor, is_probable_prime(factor), false),
+  write("Found {} factor of {} digits: {}", kind(factor, test_primality(factor, monitor_), false),
         digits(factor), factor);
-  write("{} cofactor {} has {} digits", kind(cofactor_, cofactor_is_prime_, true),
+  write("{} cofactor {} has {} digits", kind(cofactor_, primality, true),
         expression_.empty() ? to_digits(cofactor_) : expression_, digits(cofactor_));
 }
 

@@ -16,8 +16,9 @@ namespace limbsmith::app {
 /// has lines for each curve, and a GPU for each batch.
 class Transcript {
  public:
-  /// `options` and `text` must outlive it.
-  Transcript(const EcmOptions& options, const InputNumber& number, std::string& text);
+  /// All but `number` must outlive it. `monitor` may stop a prime test.
+  Transcript(const EcmOptions& options, const InputNumber& number, std::string& text,
+             Monitor& monitor);
 
   /// The line that opens a run.
   static std::string banner();
@@ -36,11 +37,12 @@ class Transcript {
   void write_each_curve(const ecm::Job& job, const ecm::Harvest& harvest);
   void write_batch(const ecm::Job& job, const ecm::Harvest& harvest);
   void write_batch_times(const ecm::Job& job);
-  void write_finds(std::span<const ecm::Find> finds);
-  void write_find(const Integer& factor, int stage);
+  void write_finds(const ecm::Job& job, std::span<const ecm::Find> finds);
+  void write_find(const ecm::Job& job, const Integer& factor, int stage);
 
   const EcmOptions& options_;
   std::string& text_;
+  Monitor& monitor_;
   Integer cofactor_;
   std::string expression_;  // of the cofactor; empty if that is a plain number
   bool cofactor_is_prime_ = false;

@@ -190,8 +190,11 @@ class ScalingApp {
     const Stopwatch stopwatch;
     finally(
         [&] {
-          dlog::State state(path, "a benchmark");
-          for (int i = 0; i < kSaves; ++i) state.save_search(question, record, {}, 0);
+          dlog::State state({path}, "a benchmark");
+          for (int i = 0; i < kSaves; ++i) {
+            state.save_search(question, record, {}, 0);
+            state.store().save();
+          }
         },
         [&] { std::filesystem::remove(path); });
     const auto bytes = static_cast<double>(kSaves * std::span(record.walks).size_bytes());

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "numbers/factors.hpp"
+#include "numbers/primality.hpp"
 
 namespace limbsmith::dlog {
 namespace {
@@ -26,15 +27,17 @@ std::vector<Power> as_powers(std::span<const Integer> primes) {
 }
 
 /// Visits the equation raised to the product of all the powers but one, for each in turn.
-void project(const Equation& equation, std::span<const Power> powers, const Visit& visit) {
+void project(const Equation& equation, std::span<const Power> powers, Monitor& monitor,
+             const Visit& visit) {
+  monitor.advance(0);
   if (powers.size() <= 1) {
     if (!powers.empty()) visit(powers[0], equation);
     return;
   }
   const auto low = powers.first(powers.size() / 2);
   const auto high = powers.subspan(low.size());
-  project(equation.raised(product_of(high)), low, visit);
-  project(equation.raised(product_of(low)), high, visit);
+  project(equation.raised(product_of(high)), low, monitor, visit);
+  project(equation.raised(product_of(low)), high, monitor, visit);
 }
 
 class Decomposer {
@@ -68,7 +71,7 @@ class Decomposer {
     if (order_ && rest > 1) {
       const auto [primes, unknown] = factor_order(equation_, *order_);
       const Equation part{rest, power_mod(equation_.base, unknown, rest), Integer(1)};
-      project(part, as_powers(primes),
+      project(part, as_powers(primes), monitor_,
               [&, &divisors = divisors](const Power& power, const Equation& projection) {
                 divisors.push_back(NTL::GCD(projection.base - 1, projection.modulus));
                 divisors.push_back(NTL::GCD(power.base, n));
@@ -79,7 +82,7 @@ class Decomposer {
 
   void add_piece(const Power& piece) {
     const Equation equation = equation_.reduced(NTL::power(piece.base, piece.exponent));
-    const bool is_prime = is_probable_prime(piece.base);
+    const bool is_prime = is_probable_prime(piece.base, monitor_);
     if (!is_prime && !order_) {
       if (!NTL::IsOne(equation.base)) result_.obstacle = {piece.base, "the modulus"};
       return;
@@ -95,18 +98,21 @@ class Decomposer {
     if (!NTL::IsOne(power_mod(equation.base, multiple / unknown, equation.modulus))) {
       result_.obstacle = {unknown, "the order"};
     }
-    project(
-        equation.raised(unknown), as_powers(primes), [&](const Power& power, const Equation& part) {
-          // Only the piece's own prime needs its higher powers.
-          const bool own = NTL::divide(piece.base, power.base);
-          add_subgroup(
-              {own ? part : part.reduced(piece.base), power.base, 0, is_prime && piece.base != 2});
-        });
+    project(equation.raised(unknown), as_powers(primes), monitor_,
+            [&](const Power& power, const Equation& part) {
+              // Only the piece's own prime needs its higher powers.
+              const bool own = NTL::divide(piece.base, power.base);
+              add_subgroup({own ? part : part.reduced(piece.base), power.base, 0,
+                            is_prime && piece.base != 2});
+            });
   }
 
   void add_subgroup(Subgroup subgroup) {
     Equation rest = subgroup.equation;
-    for (; !NTL::IsOne(rest.base); ++subgroup.exponent) rest = rest.raised(subgroup.prime);
+    for (; !NTL::IsOne(rest.base); ++subgroup.exponent) {
+      monitor_.advance(0);
+      rest = rest.raised(subgroup.prime);
+    }
     require_order_to_divide(rest, Integer(1));
     if (subgroup.exponent == 0) return;
     const auto merit = [](const Subgroup& candidate) {
@@ -126,6 +132,7 @@ class Decomposer {
   const Equation& equation_;
   std::optional<Integer> order_;
   Workshop& workshop_;
+  Monitor& monitor_ = workshop_.processors().monitor();
   std::map<Integer, Subgroup> subgroups_;
   Decomposition result_;
 };

@@ -21,7 +21,7 @@ struct Hints {
   std::vector<Integer> modulus_factors{};  ///< some or all of the modulus's
 };
 
-/// Asks for the least x >= 0, within the interval if there is one, with base^x = target.
+/// Asks for the least x with base^x = target: within the interval, or else from 0 on.
 struct Instance {
   Integer modulus;
   Integer base;

@@ -28,7 +28,6 @@ Integer or_unsolvable(const std::optional<Integer>& logarithm, const Subgroup& s
 /// The logarithm in `equation`, whose base has the subgroup's prime as its order.
 std::optional<Integer> digit(const Equation& equation, const Subgroup& subgroup,
                              Workshop& workshop) {
-  workshop.processors().monitor().advance(0);  // hundreds of small primes can take minutes
   const auto& [modulus, base, target] = equation;
   if (NTL::IsOne(target)) return Integer(0);
   if (needs_search(subgroup)) {
@@ -45,6 +44,7 @@ std::optional<Integer> digit(const Equation& equation, const Subgroup& subgroup,
 /// then the high half.
 Integer logarithm(const Equation& equation, long digits, const Subgroup& subgroup,
                   Workshop& workshop) {
+  workshop.processors().monitor().advance(0);  // hundreds of small primes can take minutes
   if (digits == 1) return or_unsolvable(digit(equation, subgroup, workshop), subgroup);
   const long low_digits = digits / 2;
   const Integer radix = NTL::power(subgroup.prime, low_digits);

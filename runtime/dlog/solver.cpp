@@ -185,8 +185,9 @@ Integer least_solution(const Instance& instance, Workshop& workshop) {
     if (interval && x > interval->high) throw Unsolvable("{}", kNotInInterval);
     return x;
   };
-  Integer low = interval ? std::max(interval->low, Integer(0)) : Integer(0);
-  for (Integer power = power_mod(whole.base, low, n); low < tail.length; ++low) {
+  Integer low = interval ? interval->low : Integer(0);
+  if (low < 0 && tail.length > 0) low = 0;  // only a unit has negative powers
+  for (Integer power = power_mod(whole.base, low, n); tail.length > 0 && low < tail.length; ++low) {
     if (power == whole.target) return within(low);
     NTL::MulMod(power, power, whole.base, n);
   }

@@ -14,7 +14,7 @@ namespace limbsmith::dlog {
 namespace {
 
 constexpr std::int32_t kApplicationId = 0x4C53444C;  // "LSDL"
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;                    // version 1 has no curves
 constexpr std::string_view kSchema = R"(
   CREATE TABLE primes (prime TEXT PRIMARY KEY);
   CREATE TABLE blocks (question TEXT, kind TEXT, items BLOB, checksum INTEGER);
@@ -76,16 +76,17 @@ std::int64_t checksum(Database::Bytes bytes) {
 
 }  // namespace
 
-State::State(const std::filesystem::path& path, std::string_view job)
-    : database_(path, {"limbsmith-dlog", kApplicationId, kFormatVersion, kSchema, job}) {
+State::State(const StatePlace& place, std::string_view job)
+    : store_(place, {"limbsmith-dlog", kApplicationId, kFormatVersion,
+                     fmt::format("{}{}", kSchema, ecm::State::kSchema), job, ecm::State::kSchema}) {
   read_primes();
 }
 
 template <class T>
 void State::append(const Question& question, std::string_view kind, std::span<const T> items) {
   const Database::Bytes bytes = std::as_bytes(items);
-  database_.run("INSERT INTO blocks VALUES (?, ?, ?, ?)",
-                {question.key(), kind, bytes, checksum(bytes)});
+  store_.run("INSERT INTO blocks VALUES (?, ?, ?, ?)",
+             {question.key(), kind, bytes, checksum(bytes)});
 }
 
 template <class T>
@@ -94,7 +95,7 @@ void State::read(const Question& question, std::string_view kind,
   const auto read_block = [&](const Database::Row& row) {
     const Database::Bytes bytes = row.bytes(0);
     if (bytes.size() % sizeof(T) != 0 || checksum(bytes) != row.integer(1)) {
-      database_.refuse_as_damaged(fmt::format("a block of {} fails its checksum", kind));
+      store_.refuse_as_damaged(fmt::format("a block of {} fails its checksum", kind));
     }
     for (std::size_t at = 0; at < bytes.size(); at += sizeof(T)) {
       T item{};
@@ -102,26 +103,27 @@ void State::read(const Question& question, std::string_view kind,
       visit(item);
     }
   };
-  database_.run("SELECT items, checksum FROM blocks WHERE question = ? AND kind = ? ORDER BY rowid",
-                {question.key(), kind}, read_block);
+  store_.run("SELECT items, checksum FROM blocks WHERE question = ? AND kind = ? ORDER BY rowid",
+             {question.key(), kind}, read_block);
 }
 
 void State::read_primes() {
-  database_.run("SELECT prime FROM primes", {}, [&](const Database::Row& row) {
+  store_.run("SELECT prime FROM primes", {}, [&](const Database::Row& row) {
     const std::string_view text = row.text(0);
     if (text.size() > kMostModulusBits / 3) {  // a digit is over three bits
-      database_.refuse_as_damaged("one of its primes is larger than any modulus");
+      store_.refuse_as_damaged("one of its primes is larger than any modulus");
     }
     if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos ||
         !is_probable_prime(*primes_.insert(from_digits(text)).first)) {
-      database_.refuse_as_damaged("one of its primes is not prime");
+      store_.refuse_as_damaged("one of its primes is not prime");
     }
   });
 }
 
 void State::save_prime(const Integer& prime) {
-  database_.run("INSERT OR IGNORE INTO primes VALUES (?)", {to_digits(prime)});
+  store_.change([&] { store_.run("INSERT OR IGNORE INTO primes VALUES (?)", {to_digits(prime)}); });
   primes_.insert(prime);
+  store_.save_if_affordable();
 }
 
 std::optional<Outcome> State::outcome(const Question& question) {
@@ -132,7 +134,7 @@ std::optional<Outcome> State::outcome(const Question& question) {
     outcome = {std::nullopt, verdict.miss_chance, verdict.steps};
     if (verdict.has_value != 0) outcome->value = from_words(words);
     if (!is_possible(*outcome, question)) {
-      database_.refuse_as_damaged("it has an impossible outcome");
+      store_.refuse_as_damaged("it has an impossible outcome");
     }
   });
   return outcome;
@@ -143,17 +145,18 @@ void State::save_outcome(const Question& question, const Outcome& outcome) {
   std::vector<std::uint32_t> words(words_for(NTL::NumBits(value)));
   to_words(words, value);
   const Verdict verdict{outcome.value.has_value(), outcome.miss_chance, outcome.steps};
-  database_.transaction([&] {
-    database_.run("DELETE FROM blocks WHERE question = ?", {question.key()});
+  store_.change([&] {
+    store_.run("DELETE FROM blocks WHERE question = ?", {question.key()});
     append<Verdict>(question, kVerdict, {&verdict, 1});
     append<std::uint32_t>(question, kValue, words);
   });
+  store_.save_if_affordable();
 }
 
 std::optional<SearchRecord> State::search(const Question& question) {
   std::optional<SearchRecord> record;
   read<Header>(question, kHeader, [&](const Header& header) {
-    if (!is_possible(header, question)) database_.refuse_as_damaged("it has an impossible search");
+    if (!is_possible(header, question)) store_.refuse_as_damaged("it has an impossible search");
     record = {{header.seed, header.walks, header.threshold}, header.thinning, header.steps, {}};
   });
   if (!record) return std::nullopt;
@@ -170,9 +173,9 @@ void State::save_search(const Question& question, const SearchRecord& record,
                         const std::deque<StoredPoint>& points, std::size_t first_new) {
   const auto [seed, walks, threshold] = record.design;
   const Header header{seed, walks, threshold, record.thinning, record.steps};
-  database_.transaction([&] {
-    database_.run("DELETE FROM blocks WHERE question = ? AND (kind != ? OR ? = 0)",
-                  {question.key(), kPoints, static_cast<std::int64_t>(first_new)});
+  store_.change([&] {
+    store_.run("DELETE FROM blocks WHERE question = ? AND (kind != ? OR ? = 0)",
+               {question.key(), kPoints, static_cast<std::int64_t>(first_new)});
     append<Header>(question, kHeader, {&header, 1});
     for (std::span<const Path> walks = record.walks; !walks.empty();) {
       const std::size_t count = std::min(kItemsToABlock, walks.size());

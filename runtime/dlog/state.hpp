@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <set>
@@ -10,7 +9,9 @@
 
 #include "dlog/walks/plan.hpp"
 #include "dlog/walks/point_table.hpp"
-#include "support/database.hpp"
+#include "dlog/walks/settings.hpp"
+#include "ecm/files/state.hpp"
+#include "support/state_store.hpp"
 
 namespace limbsmith::dlog {
 
@@ -22,11 +23,15 @@ struct SearchRecord {
   std::vector<Path> walks;
 };
 
-/// The work done on a job, in a file. docs/dlog.md gives the format. Each reader throws Error for
+/// The work done on a job, in a file. docs/state.md gives the format. Each reader throws Error for
 /// what no run can have written.
 class State {
  public:
-  State(const std::filesystem::path& path, std::string_view job);
+  State(const StatePlace& place, std::string_view job);
+
+  StateStore& store() { return store_; }
+  /// The rounds of curves that factoring has run.
+  ecm::State& curves() { return curves_; }
 
   /// The primes that factoring has found.
   const std::set<Integer>& primes() const { return primes_; }
@@ -39,6 +44,7 @@ class State {
   std::optional<SearchRecord> search(const Question& question);
   void read_points(const Question& question, const std::function<void(const StoredPoint&)>& visit);
   /// Adds the points from `first_new` on; if that is 0, they replace the stored ones.
+  /// They reach the file with the store's next save.
   void save_search(const Question& question, const SearchRecord& record,
                    const std::deque<StoredPoint>& points, std::size_t first_new);
 
@@ -50,8 +56,15 @@ class State {
   void read(const Question& question, std::string_view kind,
             const std::function<void(const T&)>& visit);
 
-  Database database_;
+  StateStore store_;
+  ecm::State curves_{store_};
   std::set<Integer> primes_;
 };
+
+/// `state` may be null.
+inline bool is_time_to_save(State* state, const SaveTimer& timer) {
+  return state != nullptr &&
+         (state->store().is_overdue() || (timer.due() && state->store().can_afford_a_save()));
+}
 
 }  // namespace limbsmith::dlog

@@ -48,21 +48,25 @@ Workshop::Factors Workshop::factor(const Integer& n,
     }
   };
   State* const state = settings_.search.state;
+  // The stored curves give the primes again, unless other hints lead to other composites.
+  const bool keeps_primes = state != nullptr && !state->store().automatic();
   take_out(primes_);
   if (state != nullptr) take_out(state->primes());
 
-  ecm::Factorer factorer(unknown, processors_, random_, settings_.search.crew);
+  ecm::Factorer factorer(unknown, processors_, random_,
+                         {settings_.search.crew, state != nullptr ? &state->curves() : nullptr});
   // What it has before its first curve costs less to find again than to save.
   for (const Integer& prime : factorer.result().primes) learn(prime);
   Factors factors{{}, n + 1};
   for (Stopwatch since_find;; factorer.step()) {
     const ecm::Factorisation result = factorer.result();
-    if (const Integer rest = product(result.composites); rest != factors.rest) {
+    if (!result.untested.empty()) throw Interrupted();
+    if (const Integer rest = result.cofactor(); rest != factors.rest) {
       factors = {result.primes, rest};
       for (const Integer& prime : result.primes) {
-        if (primes_.insert(prime).second && state != nullptr) state->save_prime(prime);
+        if (primes_.insert(prime).second && keeps_primes) state->save_prime(prime);
       }
-      if (factorer.complete() || enough(rest)) break;
+      if (!factorer.can_step() || enough(rest)) break;
       since_find = {};
     }
     if (kGrowthOfARound * since_find.seconds() > patience_) break;

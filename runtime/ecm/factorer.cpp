@@ -1,17 +1,16 @@
 #include "ecm/factorer.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "ecm/runner.hpp"
 #include "numbers/factors.hpp"
+#include "support/checksum.hpp"
 #include "support/error.hpp"
 #include "support/finally.hpp"
 
 namespace limbsmith::ecm {
 namespace {
 
-constexpr std::uint64_t kTrialDivisionLimit = 1 << 16;
 constexpr int kFirstDigits = 8;
 /// Each round then takes about three times as long as the one before.
 constexpr int kDigitsToARound = 2;
@@ -21,48 +20,69 @@ constexpr int kFewestDigitsForACrew = 16;
 void sort(Factorisation& factorisation) {
   std::sort(factorisation.primes.begin(), factorisation.primes.end());
   std::sort(factorisation.composites.begin(), factorisation.composites.end());
+  std::sort(factorisation.untested.begin(), factorisation.untested.end());
 }
 
 }  // namespace
 
-Factorisation Factorisation::of(const Split& split) {
+Integer Factorisation::cofactor() const { return product(composites) * product(untested); }
+
+Factorisation Factorisation::of(const Split& split, Monitor& monitor) {
   Factorisation result;
-  const auto file = [&](const Integer& piece) {
-    (is_probable_prime(piece) ? result.primes : result.composites).push_back(piece);
+  const auto file = [&](const Integer& piece, Primality known) {
+    const Primality kind = known == Primality::kUntested ? test_primality(piece, monitor) : known;
+    (kind == Primality::kPrime       ? result.primes
+     : kind == Primality::kComposite ? result.composites
+                                     : result.untested)
+        .push_back(piece);
   };
   for (const Find& find : split.finds) {
-    file(find.factor);
+    file(find.factor, find.factor == split.cofactor ? split.primality : Primality::kUntested);
     if (find.curve) result.finds.push_back(find);
   }
-  if (split.cofactor > 1) file(split.cofactor);
+  if (split.cofactor > 1) file(split.cofactor, split.primality);
   sort(result);
   return result;
 }
 
-Factorer::Factorer(const Integer& n, Processors& processors, Random& random, cluster::Crew* crew)
-    : n_(n), processors_(processors), random_(random), crew_(crew) {
+Factorer::Factorer(const Integer& n, Processors& processors, Random& random,
+                   FactorerSettings settings)
+    : n_(n), processors_(processors), random_(random), settings_(settings) {
   if (n < 1) throw Error("only positive numbers have prime factors");
   Integer rest = n;
-  primes_ = remove_small_primes(rest, kTrialDivisionLimit);
-  if (rest > 1) add(rest, 1, kFirstDigits);
+  primes_ = remove_small_primes(rest);
+  if (rest > 1) add({rest, 1, kFirstDigits});
 }
 
 void Factorer::step() {
   const Composite composite = open_.front();
   JobListener nobody;
   Job job{.n = composite.value, .listener = &nobody};
-  Runner runner({.digits = composite.digits, .stop_at_find = true}, processors_, random_,
-                composite.digits >= kFewestDigitsForACrew ? crew_ : nullptr);
-  finally([&] { runner.run({&job, 1}, {}, [] {}); }, [&] { record(composite, job); });
+  const Plan plan{.digits = composite.digits,
+                  .stop_at_find = true,
+                  .first_index = index_of_next_round(composite),
+                  .own_stage2 = settings_.own_stage2};
+  Runner runner(plan, processors_, random_,
+                composite.digits >= kFewestDigitsForACrew ? settings_.crew : nullptr);
+  finally(
+      [&] {
+        runner.run({&job, 1}, {.state = settings_.state}, [] {});
+      },
+      [&] { record(composite, job); });
+}
+
+std::uint64_t Factorer::index_of_next_round(const Composite& composite) {
+  const int earlier = rounds_run_[{composite.value, composite.digits}]++;
+  return checksum_of_bytes(fmt::format("{} {} {}", composite.value, composite.digits, earlier));
 }
 
 Factorisation Factorer::result() const {
-  Factorisation result{primes_, {}, finds_};
+  Factorisation result{primes_, {}, untested_, finds_};
   for (const Composite& composite : open_) {
     result.composites.insert(result.composites.end(), composite.multiplicity, composite.value);
   }
   sort(result);
-  if (product(result.primes) * product(result.composites) != n_) {
+  if (product(result.primes) * result.cofactor() != n_) {
     throw WrongResult("the factors do not multiply to {}", n_);
   }
   return result;
@@ -77,24 +97,25 @@ void Factorer::record(const Composite& composite, const Job& job) {
   }
   for (const Find& find : job.split.finds) {
     finds_.push_back(find);
-    add(find.factor, composite.multiplicity, kFirstDigits);
+    add({find.factor, composite.multiplicity, kFirstDigits});
   }
-  add(job.split.cofactor, composite.multiplicity, composite.digits);
+  add({job.split.cofactor, composite.multiplicity, composite.digits}, job.split.primality);
 }
 
-void Factorer::add(const Integer& value, long multiplicity, int digits) {
-  const Power power = as_perfect_power(value);
-  multiplicity *= power.exponent;
-  if (is_probable_prime(power.base)) {
-    primes_.insert(primes_.end(), multiplicity, power.base);
-  } else {
-    enqueue({power.base, multiplicity, digits});
+void Factorer::add(Composite piece, Primality primality) {
+  const Power power = as_perfect_power(piece.value);
+  piece = {power.base, piece.multiplicity * power.exponent, piece.digits};
+  if (power.exponent > 1 || primality == Primality::kUntested) {
+    primality = test_primality(piece.value, processors_.monitor());
   }
+  if (primality == Primality::kComposite) return enqueue(piece);
+  auto& pieces = primality == Primality::kPrime ? primes_ : untested_;
+  pieces.insert(pieces.end(), piece.multiplicity, piece.value);
 }
 
 void Factorer::enqueue(Composite composite) {
-  const auto root_digits = static_cast<int>(NTL::log(composite.value) / std::numbers::ln10 / 2) + 1;
-  composite.digits = std::clamp(composite.digits, 1, std::min(root_digits, kMostDigits));
+  composite.digits =
+      std::clamp(composite.digits, 1, std::min(root_digits(composite.value), kMostDigits));
   open_.insert(std::ranges::upper_bound(open_, composite.digits, {}, &Composite::digits),
                composite);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "ecm/finds.hpp"
@@ -12,24 +14,41 @@ class Crew;
 
 namespace limbsmith::ecm {
 
-/// A number as the product of its primes and composites, each repeated by its multiplicity.
+class State;
+
+/// A number as the product of its pieces, each repeated by its multiplicity, and ascending.
 struct Factorisation {
-  std::vector<Integer> primes;      ///< probable primes, ascending
-  std::vector<Integer> composites;  ///< ascending
+  std::vector<Integer> primes;  ///< probable primes
+  std::vector<Integer> composites;
+  std::vector<Integer> untested;  ///< a stop came before their prime test had ended
   std::vector<Find> finds;
 
+  bool complete() const { return composites.empty() && untested.empty(); }
+  /// The product of all but the primes.
+  Integer cofactor() const;
+
   /// Sorts the pieces of a split by their kind.
-  static Factorisation of(const Split& split);
+  static Factorisation of(const Split& split, Monitor& monitor);
+};
+
+struct FactorerSettings {
+  cluster::Crew* crew = nullptr;  ///< runs the rounds that repay its messages
+  State* state = nullptr;         ///< keeps each round, and gives back those of an earlier run
+  bool own_stage2 = false;        ///< as in a Plan
 };
 
 /// Splits one number into probable primes: trial division, roots, then the curves that suit ever
 /// larger factors.
 class Factorer {
  public:
-  /// Needs n >= 1. A `crew` runs the rounds that repay its messages.
-  Factorer(const Integer& n, Processors& processors, Random& random, cluster::Crew* crew = nullptr);
+  /// Needs n >= 1.
+  Factorer(const Integer& n, Processors& processors, Random& random,
+           FactorerSettings settings = {});
 
-  bool complete() const { return open_.empty(); }
+  /// Whether a composite is left.
+  bool can_step() const { return !open_.empty(); }
+  /// Of the factors that the next step looks for.
+  int digits() const { return open_.front().digits; }
 
   /// Runs one round of curves, on the composite that has had the least work.
   /// If it throws Interrupted, result() still has everything found so far.
@@ -44,17 +63,21 @@ class Factorer {
     int digits;  // of the factors that its next round looks for
   };
 
-  void add(const Integer& value, long multiplicity, int digits);
+  /// Names a round in a state, whatever rounds have come before it.
+  std::uint64_t index_of_next_round(const Composite& composite);
+  void add(Composite piece, Primality primality = Primality::kUntested);
   void enqueue(Composite composite);
   void record(const Composite& composite, const Job& job);
 
   Integer n_;
   Processors& processors_;
   Random& random_;
-  cluster::Crew* crew_;
+  FactorerSettings settings_;
   std::vector<Integer> primes_;
   std::vector<Composite> open_;  // by ascending digits
+  std::vector<Integer> untested_;
   std::vector<Find> finds_;
+  std::map<std::pair<Integer, int>, int> rounds_run_;  // by the composite and the digits
 };
 
 }  // namespace limbsmith::ecm

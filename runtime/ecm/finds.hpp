@@ -7,13 +7,14 @@
 
 #include "ecm/curves.hpp"
 #include "numbers/integer.hpp"
+#include "numbers/primality.hpp"
 
 namespace limbsmith::ecm {
 
 struct Find {
   Integer factor;
   int stage = 1;
-  /// The first curve to find it, counted from its number's first; none for the factor 2.
+  /// The first curve to find it, counted from its number's first; none if it needed no curve.
   std::optional<std::uint64_t> curve{};
   CurveName name{};
 };
@@ -22,6 +23,7 @@ struct Find {
 struct Split {
   std::vector<Find> finds;
   Integer cofactor;
+  Primality primality = Primality::kUntested;  ///< of the cofactor
 };
 
 /// Splits n as far as the curves' divisors allow together, into pieces that are equal or coprime,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ecm/files/save_line.hpp"
+#include "ecm/refine.hpp"
 #include "ecm/stages/affine.hpp"
 #include "support/parallel.hpp"
 
@@ -16,25 +17,17 @@ class Reaper {
       : job_(*group.job), first_(group.first), rows_(rows), yield_(yield), threads_(threads) {}
 
   /// Returns whether the residues are still of use.
-  bool update_job(bool stop_at_find, double share_of_the_batch) {
+  bool update_job(const Plan& plan, Monitor& monitor, double share_of_the_batch) {
     std::vector<Find> divisors;
     collect(yield_.z, 1, divisors);
     if (yield_.products) collect(*yield_.products, 2, divisors);
-    const Split split = split_by(job_.split.cofactor, divisors);
-
-    job_.split.finds.insert(job_.split.finds.end(), split.finds.begin(), split.finds.end());
-    job_.split.cofactor = split.cofactor;
-    if (!divisors.empty()) job_.whole_in_stage = split.finds.empty() ? divisors.front().stage : 0;
     if (!yield_.cut_short) job_.done.add(first_, rows_.count);
-    const bool prime = !divisors.empty() && is_probable_prime(split.cofactor);
-    job_.finished =
-        job_.done.count() == job_.curves || prime || (stop_at_find && !divisors.empty());
-
-    Harvest told{first_, rows_.count, yield_.seconds, yield_.cut_short, split.finds};
+    Harvest told{first_, rows_.count, yield_.seconds, yield_.cut_short,
+                 enter_divisors(job_, divisors, plan, monitor)};
     for (double& seconds : told.seconds) seconds *= share_of_the_batch;
     job_.listener->on_harvest(job_, told);
     if (job_.finished) job_.listener->on_end(job_);
-    return split.finds.empty() || !prime;
+    return told.finds.empty() || job_.split.primality != Primality::kPrime;
   }
 
   std::string save_lines(const SaveFile& save) const {
@@ -63,8 +56,9 @@ class Reaper {
 
 }  // namespace
 
-void harvest(const Batch& batch, const Yield& yield, bool stop_at_find, SaveFile* save,
-             int threads) {
+void harvest(const Batch& batch, const Yield& yield, const Plan& plan, SaveFile* save,
+             const Processors& processors) {
+  const int threads = processors.threads();
   const std::vector<Rows> rows = rows_of(batch);
   const std::size_t curves = count_curves(batch);
   const auto threads_each = static_cast<int>(divide_up(threads, batch.size()));
@@ -73,7 +67,7 @@ void harvest(const Batch& batch, const Yield& yield, bool stop_at_find, SaveFile
     if (batch[i].job->finished) return;
     Reaper reaper(batch[i], rows[i], yield, threads_each);
     const double share = static_cast<double>(rows[i].count) / static_cast<double>(curves);
-    if (reaper.update_job(stop_at_find, share) && save != nullptr) {
+    if (reaper.update_job(plan, processors.monitor(), share) && save != nullptr) {
       lines[i] = reaper.save_lines(*save);
     }
   });

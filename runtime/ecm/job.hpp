@@ -35,10 +35,14 @@ struct Plan {
   /// Stop after the first batch with a find. Otherwise curves go on while the cofactor is
   /// composite.
   bool stop_at_find = false;
+  /// Also take out small primes and roots, run no curves on a prime, and split composite finds.
+  bool refine = false;
   Stage2Limits limits{};
 
-  double checkpoint_seconds = 60;
-  /// Run the GPU's stage 2 on the CPU too, in place of libecm's. It is slower, and serves tests.
+  /// Of the first job. A state knows a job by its index.
+  std::uint64_t first_index = 0;
+  double checkpoint_seconds = 30;
+  /// Run the GPU's stage 2 on the CPU too, in place of libecm's. It is slower, but needs no fork.
   bool own_stage2 = false;
 };
 
@@ -57,7 +61,7 @@ struct Job;
 class JobListener {
  public:
   virtual ~JobListener() = default;
-  /// The job has its curves, and may have finds: twos, and those of an earlier run.
+  /// The job has its curves, and may have finds: those that need no curve, and an earlier run's.
   virtual void on_start(const Job& /*job*/) {}
   virtual void on_harvest(const Job& /*job*/, const Harvest& /*harvest*/) {}
   /// It is finished or, if the run was stopped, as far as it will get.

@@ -22,8 +22,14 @@ std::vector<Lot> Ledger::interrupted_batches(std::span<Job> jobs) {
   return lots;
 }
 
+bool Ledger::wants_snapshot(double seconds) const {
+  if (!has_state()) return false;
+  const StateStore& store = files_.state->store();
+  return store.is_overdue() || (seconds >= plan_.checkpoint_seconds && store.can_afford_a_save());
+}
+
 void Ledger::open(std::span<const Job> jobs) {
-  if (!has_state()) return;
+  if (!has_state() || files_.save == nullptr) return;
   for (const Job& job : jobs) {
     if (!job.finished && job.done.count() == 0) changes_.jobs.insert(&job);
   }
@@ -32,7 +38,7 @@ void Ledger::open(std::span<const Job> jobs) {
 
 void Ledger::absorb(const Batch& batch, const Yield& yield) {
   const bool was_in_step = std::exchange(in_step_, false);
-  finally([&] { harvest(batch, yield, plan_.stop_at_find, files_.save, threads_); }, publish_);
+  finally([&] { harvest(batch, yield, plan_, files_.save, processors_); }, publish_);
   in_step_ = was_in_step;
   if (!has_state()) return;
   for (const Group& group : batch) changes_.jobs.insert(group.job);
@@ -42,6 +48,9 @@ void Ledger::absorb(const Batch& batch, const Yield& yield) {
 
 void Ledger::keep(const Batch& batch, Snapshot snapshot) {
   if (!has_state()) return;
+  for (const Group& group : batch) {
+    if (!group.job->refused) changes_.jobs.insert(group.job);
+  }
   stored_.insert(State::key_of(batch));
   changes_.batches[State::key_of(batch)] = RunningBatch{batch, std::move(snapshot)};
 }
@@ -51,17 +60,25 @@ void Ledger::drop(const Batch& batch) {
   if (stored_.erase(key) > 0) changes_.batches[key].reset();
 }
 
-void Ledger::checkpoint() {
+void Ledger::record() {
   if (!in_step_ || (changes_.jobs.empty() && changes_.batches.empty())) return;
-  const auto save_size = files_.save ? std::optional(files_.save->secure()) : std::nullopt;
-  files_.state->checkpoint(changes_, save_size);
+  if (files_.save != nullptr && is_saving()) files_.save->flush_to_disk();
+  files_.state->record(changes_,
+                       files_.save ? std::optional(files_.save->settled_size()) : std::nullopt);
   changes_ = {};
+}
+
+void Ledger::checkpoint() {
+  if (!is_saving()) return;
+  record();
+  files_.state->store().save();
   since_checkpoint_ = {};
 }
 
 void Ledger::checkpoint_if_due() {
   constexpr double kLeastSecondsToACheckpoint = 1;
-  if (since_checkpoint_.seconds() >= kLeastSecondsToACheckpoint) checkpoint();
+  if (!has_state() || since_checkpoint_.seconds() < kLeastSecondsToACheckpoint) return;
+  if (files_.state->store().can_afford_a_save()) checkpoint();
 }
 
 void Ledger::salvage(const Batch& batch, const Yield& yield) {
@@ -70,14 +87,16 @@ void Ledger::salvage(const Batch& batch, const Yield& yield) {
     return checkpoint();
   }
   in_step_ = false;
-  SaveFile* const save = has_state() ? nullptr : files_.save;
-  finally([&] { harvest(batch, yield, plan_.stop_at_find, save, threads_); }, publish_);
+  SaveFile* const save = has_state() && !files_.state->store().automatic() ? nullptr : files_.save;
+  finally([&] { harvest(batch, yield, plan_, save, processors_); }, publish_);
 }
 
 void Ledger::close() {
   for (const State::BatchKey& key : std::exchange(stored_, {})) changes_.batches[key].reset();
   if (files_.save != nullptr) files_.save->end_portion();
-  checkpoint();
+  if (!has_state()) return;
+  record();
+  files_.state->store().save_if_affordable();
 }
 
 }  // namespace limbsmith::ecm

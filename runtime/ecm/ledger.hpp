@@ -8,6 +8,7 @@
 #include "ecm/backlog.hpp"
 #include "ecm/files/save_file.hpp"
 #include "ecm/files/state.hpp"
+#include "gpu/processors.hpp"
 #include "support/stopwatch.hpp"
 
 namespace limbsmith::ecm {
@@ -23,10 +24,15 @@ struct Files {
 class Ledger {
  public:
   /// `publish` is called whenever listeners have heard something.
-  Ledger(Files files, const Plan& plan, int threads, const std::function<void()>& publish)
-      : files_(files), plan_(plan), threads_(threads), publish_(publish) {}
+  Ledger(Files files, const Plan& plan, const Processors& processors,
+         const std::function<void()>& publish)
+      : files_(files), plan_(plan), processors_(processors), publish_(publish) {}
 
   bool has_state() const { return files_.state != nullptr; }
+  /// Whether a checkpoint would now reach the disk.
+  bool is_saving() const { return has_state() && files_.state->store().is_saving(); }
+  /// For a batch that has had no snapshot for `seconds`.
+  bool wants_snapshot(double seconds) const;
 
   /// The batches that an earlier run left unfinished.
   std::vector<Lot> interrupted_batches(std::span<Job> jobs);
@@ -39,22 +45,24 @@ class Ledger {
   void drop(const Batch& batch);
 
   void checkpoint();
-  /// At most once a second.
+  /// At most once a second, and less often if the state is large.
   void checkpoint_if_due();
 
   /// Reports the finds of a batch that was stopped after stage 1. If stage 2 is cut short, no
-  /// checkpoint follows, and a state leaves the residues to the run that ends the batch.
+  /// checkpoint follows, and a named state leaves the residues to the run that ends the batch.
   void salvage(const Batch& batch, const Yield& yield);
   /// Every job has finished.
   void close();
 
  private:
+  void record();
+
   Files files_;
   const Plan& plan_;
-  int threads_;
+  const Processors& processors_;
   const std::function<void()>& publish_;
 
-  State::Changes changes_;  // since the last checkpoint
+  State::Changes changes_;  // since the last record()
   std::set<State::BatchKey> stored_;
   Stopwatch since_checkpoint_;
   bool in_step_ = true;  // else a job may be ahead of its residues in the save file

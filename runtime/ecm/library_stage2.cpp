@@ -122,7 +122,13 @@ void LibraryStage2::run(std::span<const AffineCurve> curves,
   const auto read = [&](std::size_t index, std::string_view answer) {
     on_result(index, from_digits(unless_failed(answer), 16));
   };
-  run_in_children(kLibraryName, processes_, curves.size(), {factor, read, while_waiting});
+  try {
+    run_in_children(kLibraryName, processes_, curves.size(), {factor, read, while_waiting});
+  } catch (const ChildLost& loss) {
+    throw Error(
+        "{}; if memory ran out, give fewer --threads, a smaller B2, or less than -maxmem {}",
+        loss.what(), limits_.most_bytes.value_or(0) >> 20);
+  }
 }
 
 }  // namespace limbsmith::ecm

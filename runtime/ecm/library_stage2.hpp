@@ -9,6 +9,7 @@
 #include <string>
 
 #include "ecm/bounds.hpp"
+#include "gpu/processors.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::ecm {
@@ -25,6 +26,12 @@ struct Stage2Extent {
   std::uint64_t b2 = 0;
   std::string polynomial = "x^1";  ///< of the Brent-Suyama extension
 };
+
+/// The library's tables grow with B2 and have no bound of their own, so `limits` get one.
+inline Stage2Limits library_limits(Stage2Limits limits, Processors& processors) {
+  if (!limits.most_bytes) limits.most_bytes = processors.memory_budget();
+  return limits;
+}
 
 class LibraryStage2 {
  public:

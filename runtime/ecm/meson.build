@@ -21,6 +21,7 @@ runtime_paths += [
   'ecm/ranks/checks.cpp',
   'ecm/ranks/dealer.cpp',
   'ecm/ranks/errand.cpp',
+  'ecm/refine.cpp',
   'ecm/runner.cpp',
   'ecm/stages/affine.cpp',
   'ecm/stages/assembler.cpp',

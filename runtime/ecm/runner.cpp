@@ -7,6 +7,7 @@
 
 #include "ecm/backlog.hpp"
 #include "ecm/ranks/dealer.hpp"
+#include "ecm/refine.hpp"
 #include "support/error.hpp"
 #include "support/finally.hpp"
 #include "support/stopwatch.hpp"
@@ -43,13 +44,18 @@ class Runner::Shift {
     for (Job& job : jobs_) {
       runner_.planner_.admit(job);
       if (files_.state != nullptr) files_.state->restore(job);
+    }
+    parallel_for(threads_, jobs_.size(),
+                 [&](std::size_t i) { examine(jobs_[i], plan_, monitor_); });
+    for (Job& job : jobs_) {
       if (!job.finished) families[Planner::kinship(job)].push_back(&job);
     }
     for (const auto& [kinship, kin] : families) {
       try {
         runner_.planner_.assign(kin);
-        // With a state, every run must get the same jobs at a time.
-        if (kin.front()->on_gpu && files_.state == nullptr) runner_.gpu_is_running_ = true;
+        // With a named state, every run must get the same jobs at a time.
+        const bool named = files_.state != nullptr && !files_.state->store().automatic();
+        if (kin.front()->on_gpu && !named) runner_.gpu_is_running_ = true;
       } catch (const Refused& refusal) {
         for (Job* job : kin) {
           job->listener->on_refusal(refusal.what());
@@ -98,11 +104,12 @@ class Runner::Shift {
 
   /// Gives nothing if the batch before has meanwhile finished all of its jobs.
   std::optional<Yield> run_batch(const Batch& batch, std::optional<Snapshot> earlier) {
-    BatchRun run = runner_.bench_.start(batch, runner_.planner_.place(batch), plan_, threads_);
+    BatchRun run =
+        runner_.bench_.start(batch, runner_.planner_.place(batch), plan_, runner_.processors_);
     if (earlier) run.restore(*std::exchange(earlier, std::nullopt));
     const auto keep = [&] {
       await_harvest();
-      if (!ledger_.has_state()) return;
+      if (!ledger_.is_saving()) return;
       ledger_.keep(batch, run.snapshot());
       ledger_.checkpoint();
     };
@@ -115,7 +122,7 @@ class Runner::Shift {
     try {
       run.finish(runner_.bench_.pieces(), [&](double curves) {
         if (abandon_) throw Abandoned{};
-        if (ledger_.has_state() && since_snapshot_.seconds() >= plan_.checkpoint_seconds) {
+        if (wants_snapshot()) {
           since_snapshot_ = {};
           keep();
         }
@@ -127,12 +134,22 @@ class Runner::Shift {
       salvage();
       throw;
     } catch (const WrongResult&) {
+      await_harvest();
+      ledger_.drop(batch);  // the fault may be older than its snapshot
+      ledger_.checkpoint();
       throw;
     } catch (const Error&) {
       if (run.stage1_done()) salvage();  // stage 2 may just have run out of memory
       throw;
     }
     return run.yield();
+  }
+
+  /// The ledger is not asked while a harvest uses it.
+  bool wants_snapshot() const {
+    const bool in_use = harvesting_.valid() &&
+                        harvesting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+    return !in_use && ledger_.wants_snapshot(since_snapshot_.seconds());
   }
 
   void start_harvest(Batch batch, Yield yield, const Batch& next) {
@@ -169,7 +186,7 @@ class Runner::Shift {
   const Plan& plan_ = runner_.planner_.plan();
   Monitor& monitor_ = runner_.processors_.monitor();
   int threads_ = runner_.processors_.threads();
-  Ledger ledger_{files_, plan_, threads_, publish_};
+  Ledger ledger_{files_, plan_, runner_.processors_, publish_};
 
   Stopwatch since_snapshot_;
   std::atomic<bool> abandon_ = false;

@@ -1,9 +1,11 @@
 #include "gpu/processors.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
 #include "support/error.hpp"
+#include "support/memory.hpp"
 
 namespace limbsmith {
 namespace {
@@ -44,6 +46,14 @@ Processors::Processors(DeviceChoice choice, int threads, Monitor& monitor, Opene
       open_(std::move(open)),
       images_(images) {
   if (gpu_required() && !start_gpu()) throw Error("no usable GPU: {}", gpu_failure_);
+}
+
+std::uint64_t Processors::memory_budget() {
+  if (!memory_budget_) {
+    memory_budget_ =
+        std::min(machine_memory().available / processes_on_machine_, address_space_left()) / 2;
+  }
+  return *memory_budget_;
 }
 
 Placement Processors::place(const Demand& demand) {

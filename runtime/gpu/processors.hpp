@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -60,6 +62,11 @@ class Processors {
   Monitor& monitor() const { return monitor_; }
   bool gpu_required() const { return choice_.kind == DeviceChoice::Kind::kGpu; }
 
+  /// The host memory that the work may take by default: half of what was available at the first
+  /// call, in equal parts for the processes that share the machine.
+  std::uint64_t memory_budget();
+  void share_machine_among(int processes) { processes_on_machine_ = processes; }
+
   /// Chooses a back end, and tells the monitor which and why unless it has said the same before.
   /// Throws Refused if the GPU is required and no image fits.
   Placement place(const Demand& demand);
@@ -77,6 +84,8 @@ class Processors {
 
   DeviceChoice choice_;
   int threads_;
+  int processes_on_machine_ = 1;
+  std::optional<std::uint64_t> memory_budget_;
   Monitor& monitor_;
   Opener open_;
   std::span<const gpu::Image> images_;

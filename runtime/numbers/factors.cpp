@@ -1,6 +1,7 @@
 #include "numbers/factors.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <primesieve.hpp>
 
 namespace limbsmith {
@@ -55,15 +56,22 @@ std::vector<Power> split_coprime(const Integer& n, std::span<const Integer> divi
   return powers;
 }
 
-std::vector<Integer> remove_small_primes(Integer& n, std::uint64_t limit) {
+std::vector<Integer> remove_small_primes(Integer& n) {
+  static const Integer primorial = from_gmp(mpz_class::primorial(kTrialDivisionLimit));
+  Integer left = NTL::GCD(primorial % n, n);  // the product of those yet to be taken out
   std::vector<Integer> found;
-  primesieve::iterator primes(0, limit);
-  for (auto prime = primes.next_prime(); prime <= limit && n > 1; prime = primes.next_prime()) {
-    if (!NTL::divide(n, static_cast<long>(prime))) continue;
-    const Integer factor = to_integer(prime);
-    found.insert(found.end(), divide_out(n, factor), factor);
+  const auto take_out = [&](const Integer& prime) {
+    found.insert(found.end(), divide_out(n, prime), prime);
+  };
+  for (long divisor = 2; divisor * divisor <= left; divisor += divisor == 2 ? 1 : 2) {
+    if (NTL::divide(left, left, divisor)) take_out(Integer(divisor));
   }
+  if (left > 1) take_out(left);
   return found;
+}
+
+int root_digits(const Integer& n) {
+  return static_cast<int>(NTL::log(n) / std::numbers::ln10 / 2) + 1;
 }
 
 Integer product(std::span<const Integer> factors) {

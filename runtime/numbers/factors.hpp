@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -25,8 +24,13 @@ long divide_out(Integer& value, const Integer& divisor);
 /// pairwise coprime, no perfect powers, and ascending.
 std::vector<Power> split_coprime(const Integer& n, std::span<const Integer> divisors);
 
-/// Takes the primes up to `limit` out of n, and lists them with their multiplicity.
-std::vector<Integer> remove_small_primes(Integer& n, std::uint64_t limit);
+inline constexpr long kTrialDivisionLimit = 1 << 16;
+
+/// Takes the primes up to that limit out of n >= 1, and lists them with their multiplicity.
+std::vector<Integer> remove_small_primes(Integer& n);
+
+/// The digits of n's square root. The least prime of a composite has no more.
+int root_digits(const Integer& n);
 
 Integer product(std::span<const Integer> factors);
 

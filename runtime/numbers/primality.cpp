@@ -66,8 +66,8 @@ bool passes_baillie_psw(const Integer& value, Monitor& monitor) {
 
 bool is_probable_prime(const Integer& value, Monitor& monitor) {
   if (NTL::NumBits(value) <= kQuickPrimeTestBits) return is_probable_prime(value);
-  constexpr unsigned long kTrialDivisionLimit = 1 << 12;
-  const mpz_class small_primes = mpz_class::primorial(kTrialDivisionLimit);
+  constexpr unsigned long kSieveLimit = 1 << 12;
+  const mpz_class small_primes = mpz_class::primorial(kSieveLimit);
   return NTL::sign(value) > 0 && gcd(to_gmp(value), small_primes) == 1 &&
          passes_baillie_psw(value, monitor);
 }

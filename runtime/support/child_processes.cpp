@@ -57,9 +57,9 @@ class Child {
     if (size < 0 && errno == EINTR) return;
     if (size <= 0) {
       const int status = reap();
-      throw Error("{} failed: its process {}", name_,
-                  WIFSIGNALED(status) ? fmt::format("was ended by signal {}", WTERMSIG(status))
-                                      : "gave up, perhaps for lack of memory");
+      throw ChildLost("{} failed: its process {}", name_,
+                      WIFSIGNALED(status) ? fmt::format("was ended by signal {}", WTERMSIG(status))
+                                          : "gave up, perhaps for lack of memory");
     }
     for (const char byte : std::string_view(bytes.data(), size)) {
       if (byte != '\n') {
@@ -74,8 +74,10 @@ class Child {
   /// The child must never return to the parent's code, nor run its destructors.
   [[noreturn]] void serve(pid_t parent, int pipe) const {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    std::signal(SIGINT, SIG_IGN);  // the parent decides when to stop
-    std::signal(SIGTERM, SIG_IGN);
+    for (const int stop : {SIGINT, SIGTERM, SIGHUP, SIGXCPU}) {
+      std::signal(stop, SIG_IGN);  // the parent decides when to stop
+    }
+    std::signal(SIGABRT, [](int /*signal*/) { _exit(1); });  // GMP aborts for lack of memory
     try {
       for (std::size_t index = next_; index < count_ && getppid() == parent; index += step_) {
         const std::string line = work_.task(index) + '\n';

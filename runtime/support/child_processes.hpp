@@ -5,7 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include "support/error.hpp"
+
 namespace limbsmith {
+
+/// A child process ended before it had answered.
+class ChildLost : public Error {
+ public:
+  using Error::Error;
+};
 
 /// Work for forked children, for code that is not thread safe or cannot be interrupted.
 struct ChildWork {

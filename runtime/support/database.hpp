@@ -5,29 +5,33 @@
 #include <filesystem>
 #include <functional>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <variant>
 
+#include "support/error.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace limbsmith {
 
-/// What makes a state file one program's, for one job.
-struct FileIdentity {
-  std::string_view program;
-  std::int32_t application_id = 0;
-  int format_version = 0;
-  std::string_view schema;
-  std::string_view job;
-  int oldest_version = 1;  ///< that the program still reads
+/// Has SQLite's own message.
+class DatabaseError : public Error {
+ public:
+  enum class Kind { kOther, kNoDatabase, kDamaged };
+
+  DatabaseError(Kind kind, std::string_view cause) : Error("{}", cause), kind_(kind) {}
+  Kind kind() const { return kind_; }
+
+ private:
+  Kind kind_;
 };
 
-/// A state file in SQLite, held by one process at a time. After a crash or a full disk it opens at
-/// its last whole transaction. Every failure is an Error that names the file.
+/// A connection to SQLite. Every failure is a DatabaseError.
 class Database {
  public:
   using Bytes = std::span<const std::byte>;
@@ -37,9 +41,7 @@ class Database {
   class Row {
    public:
     explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
-    bool is_null(int column) const;
     std::int64_t integer(int column) const;
-    double real(int column) const;
     std::string_view text(int column) const;
     Bytes bytes(int column) const;
 
@@ -47,30 +49,35 @@ class Database {
     sqlite3_stmt* statement_;
   };
 
-  /// Creates the file, or refuses one that is damaged, newer, or another program's or job's.
-  Database(std::filesystem::path path, const FileIdentity& identity);
+  /// An empty one of this process's own: in memory while it is small, then in a nameless file.
+  Database();
+  /// Takes no lock, since some disks have none. The caller keeps other processes away.
+  explicit Database(const std::filesystem::path& path);
 
-  /// Runs one statement, with `values` for its question marks.
+  /// Runs one statement, with `values` for its question marks. `on_row` may not run the same.
   void run(std::string_view sql, std::initializer_list<Value> values = {},
            const std::function<void(const Row&)>& on_row = {});
+  void run_script(const std::string& sql);
+  std::int64_t single_integer(std::string_view sql);
 
-  /// All of `work` is stored, or none of it.
+  /// All of `work` takes effect, or none of it.
   void transaction(const std::function<void()>& work);
 
-  [[noreturn]] void refuse_as_damaged(std::string_view cause) const;
+  /// Replaces the whole content.
+  void copy_from(Database& source);
 
  private:
   struct Closer {
     void operator()(sqlite3* connection) const;
+    void operator()(sqlite3_stmt* statement) const;
   };
 
-  void create(const FileIdentity& identity);
-  void verify(const FileIdentity& identity);
-  std::int64_t single_integer(std::string_view sql);
+  void open(const char* name, const char* file_system);
+  sqlite3_stmt* prepared(std::string_view sql);
   void check(int status) const;
 
-  std::filesystem::path path_;
   std::unique_ptr<sqlite3, Closer> connection_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
 };
 
 }  // namespace limbsmith

@@ -1,7 +1,11 @@
 runtime_paths += [
   'support/child_processes.cpp',
   'support/database.cpp',
+  'support/locked_file.cpp',
+  'support/memory.cpp',
   'support/output_file.cpp',
   'support/parallel.cpp',
   'support/quantities.cpp',
+  'support/state_folder.cpp',
+  'support/state_store.cpp',
 ]

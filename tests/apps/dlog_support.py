@@ -22,12 +22,9 @@ def saved_blocks(path, kind):
 
 
 def has_saved(path, least_steps=0):
-    """Looks at a copy, since the solver holds the file's lock; an empty journal means a commit."""
-    journal = path.with_name(path.name + "-journal")
     try:
-        copy = shutil.copy(path, path.with_name("copy"))
-        headers = saved_blocks(copy, "search")
-        return any(steps_of(each) >= least_steps for each in headers) and not journal.stat().st_size
+        headers = saved_blocks(shutil.copy(path, path.with_name("copy")), "search")
+        return any(steps_of(each) >= least_steps for each in headers)
     except (OSError, sqlite3.Error):
         return False
 

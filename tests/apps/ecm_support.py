@@ -3,6 +3,8 @@
 import re
 import shutil
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
@@ -23,3 +25,20 @@ def gmp_ecm(*arguments, stdin=""):
 def require_room(device, widths, n):
     if device == "gpu" and n.bit_length() + 2 > 32 * widths[-1]:
         pytest.skip("no kernel is wide enough")
+
+
+def start(ecm, *arguments, stdin):
+    process = ecm.start(*arguments)
+    process.stdin.write(stdin)
+    process.stdin.close()
+    return process
+
+
+def stage_2_child(process):
+    """A child before the line with the bounds only asks libecm for them, and is soon gone."""
+    next(line for line in process.stdout if line.startswith("Using"))
+    listing = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    while not (children := listing.read_text().split()):
+        assert process.poll() is None
+        time.sleep(0.01)
+    return int(children[0])

@@ -178,7 +178,7 @@ def test_ranks_that_wait_use_almost_no_time(mpirun, ecm):
         fields = [Path(f"/proc/{pid}/stat").read_text().split() for pid in pids]
         return sum(int(each[13]) + int(each[14]) for each in fields) / os.sysconf("SC_CLK_TCK")
 
-    with mpirun.start(2, ecm, 100) as job:
+    with mpirun.start(2, ecm, "--json", 100) as job:
         pids = ranks_of(job).values()
         before, start = seconds_used(pids), time.monotonic()
         time.sleep(0.5)

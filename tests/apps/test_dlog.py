@@ -1,6 +1,8 @@
 """limbsmith-dlog, as people and their scripts use it."""
 
 import json
+import math
+import random
 import re
 import shutil
 import signal
@@ -210,7 +212,7 @@ def test_format_1_still_opens(dlog, device, stored_search):
     ("damage", "message"),
     [
         ("UPDATE job SET job = 'another'", "belongs to another job (another)"),
-        ("PRAGMA user_version = 2", "has format version 2"),
+        ("PRAGMA user_version = 3", "has format version 3"),
         ("PRAGMA application_id = 7", "is not a state file of limbsmith-dlog"),
         ("UPDATE blocks SET checksum = 1 WHERE kind = 'points'", "is damaged: a block of points"),
         ("INSERT INTO primes VALUES ('15')", "is damaged"),
@@ -238,3 +240,48 @@ def test_one_state_serves_one_process(dlog, tmp_path):
         process.stderr.readline()
         assert "in use by another process" in dlog(*arguments).stderr
         process.kill()
+
+
+def test_an_interval_may_reach_below_zero(dlog):
+    assert (
+        dlog("--modulus", 101, "--base", 2, "--target", 60, "--interval", -10, 10).stdout == "-5\n"
+    )
+
+
+def test_every_small_interval_has_its_least_solution(dlog):
+    def least(modulus, base, target, low, high):
+        first = low if math.gcd(base, modulus) == 1 else max(low, 0)
+        found = (x for x in range(first, high + 1) if pow(base, x, modulus) == target % modulus)
+        return next(map(str, found), None)
+
+    rng = random.Random(1)
+    cases = []
+    for _ in range(2000):
+        low = rng.randint(-40, 5)
+        cases.append(
+            (rng.randint(1, 60), rng.randrange(60), rng.randrange(60), low, low + rng.randrange(45))
+        )
+    rows = [{"modulus": n, "base": g, "target": h, "interval": ends} for n, g, h, *ends in cases]
+    result = dlog("--jsonl", "-", stdin="\n".join(map(json.dumps, rows)))
+    answers = [json.loads(line)["answer"] for line in result.stdout.splitlines()]
+    assert answers == [least(*case) for case in cases]
+
+
+@pytest.mark.parametrize("x", [-(3**20), -1, 3**20])
+def test_kangaroos_search_on_both_sides_of_zero(dlog, device, x):
+    equation = ["--modulus", P, "--base", 4, "--target", pow(4, x, P), "--device", device]
+    assert dlog(*equation, "--interval", "-(2^33)", "2^33").stdout == f"{x}\n"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        [*hop(3**50, 80), "--force"],
+        ["--modulus", "2^16383", "--base", 5, "--target", "7^8+4"],
+        ["--make-group", 8000, 30],
+    ],
+)
+def test_a_time_limit_has_a_status_of_its_own(dlog, work):
+    result = dlog(*work, "--device", "cpu", "--time-limit", 0.2)
+    assert (result.returncode, result.stdout) == (3, "")
+    assert "stopped at the time limit" in result.stderr

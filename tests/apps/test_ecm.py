@@ -189,7 +189,7 @@ def test_a_time_limit_prints_what_it_has(ecm):
     hard = (2**521 - 1) * (2**607 - 1)
     result = ecm("--factor", f"1000003*{hard}", "--device", "cpu", "--time-limit", 2)
     assert result.stdout.endswith(f" = 1000003 * {hard} (composite)\n")
-    assert (result.returncode, "time limit" in result.stderr) == (0, True)
+    assert (result.returncode, "time limit" in result.stderr) == (16, True)
 
 
 def test_a_time_limit_ends_the_wait_for_input(ecm):
@@ -210,7 +210,7 @@ def test_both_stages_find_every_vector(ecm, device, vectors, widths):
 
 
 def test_digits_chooses_the_work_and_tells_the_odds(ecm, device):
-    result = ecm("--device", device, "--digits", 16, "--json", stdin="2^107-1")
+    result = ecm("--device", device, "--digits", 16, "--json", stdin="(2^107-1)*(2^89-1)")
     report = json.loads(result.stdout)
     plan = f"for 16 digits: {report['curves']} curves with B1={report['b1']}, B2={report['b2']}"
     assert f"{plan}; expected time" in result.stderr
@@ -324,7 +324,7 @@ def test_a_bad_command_line_is_named(ecm, arguments, message):
 
 
 def test_without_a_gpu_auto_says_so_and_gpu_fails(ecm, no_gpu):
-    automatic = ecm("-c", 100_000, "-one", 1000, stdin="10007*(2^61-1)")
+    automatic = ecm("--json", "-c", 100_000, "-one", 1000, stdin="10007*(2^61-1)")
     assert "running on the CPU" in automatic.stderr
     assert "no usable GPU" in automatic.stderr
     assert automatic.returncode == 14

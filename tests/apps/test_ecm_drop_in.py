@@ -103,7 +103,7 @@ def test_resumed_curves_are_printed_as_gmp_ecm_prints_them(ecm, tmp_path):
     ours, theirs = ecm("-resume", path, 7392), gmp_ecm("-resume", path, 7392)
     assert comparable(ours.stdout) == comparable(theirs.stdout)
     assert ours.returncode == theirs.returncode != 0
-    assert "few curves to resume" in ours.stderr
+    assert "few curves to resume" in ecm("--json", "-resume", path, 7392).stderr
 
 
 def test_a_damaged_save_line_is_named_and_the_rest_resume(ecm, tmp_path):
@@ -142,7 +142,8 @@ def test_as_yafu_runs_it(ecm, device, widths, tmp_path):
     second = ecm("-resume", part, 7392)
     before, factor = next(s for s in second.stdout.splitlines() if "*" * 10 in s).split(":", 1)
     assert (before[-1], int(factor)) == ("2", FACTOR)
-    assert "running on the CPU" in second.stderr
+    assert "GPU" not in second.stdout
+    assert first.stderr == second.stderr == ""
 
 
 def test_as_ecm_py_runs_it(ecm):

@@ -4,8 +4,10 @@ import json
 import os
 import random
 import resource
+import shutil
 import signal
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 from itertools import count
@@ -13,32 +15,16 @@ from pathlib import Path
 
 import pytest
 
-from ecm_support import saved
+from dlog_support import query
+from ecm_support import saved, stage_2_child, start
 
 VECTORS = Path(__file__).parents[1] / "vectors"
 NUMBERS = "10007*(2^61-1)\n2^107-1\n2^89-1\n"
 
 
-def start(ecm, *arguments, stdin):
-    process = ecm.start(*arguments)
-    process.stdin.write(stdin)
-    process.stdin.close()
-    return process
-
-
 def write_state_of_format(version, path):
     with closing(sqlite3.connect(path)) as database:
         database.executescript((VECTORS / f"ecm_state_{version}.sql").read_text())
-
-
-def stage_2_child(process):
-    """A child before the line with the bounds only asks libecm for them, and is soon gone."""
-    next(line for line in process.stdout if line.startswith("Using"))
-    listing = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-    while not (children := listing.read_text().split()):
-        assert process.poll() is None
-        time.sleep(0.01)
-    return int(children[0])
 
 
 def is_running(pid):
@@ -131,13 +117,14 @@ def test_format_1_still_opens(ecm, device, tmp_path):
     """It was made by a signal in the midst of the second number's stage 1."""
     write_state_of_format(1, tmp_path / "state")
     numbers = "10007*(2^61-1)\n2^89-1\n"
-    options = ["--device", device, "-gpucurves", 2, "-c", 2, "-sigma", "3:7", "-q", "3e5", 0]
+    options = ["--device", device, "-gpucurves", 2, "-c", 2, "-sigma", "3:7", "--json", "3e5", 0]
     resumed = ecm(
         "--state", tmp_path / "state", "-save", tmp_path / "save", *options, stdin=numbers
     )
     assert "going on with the batch" in resumed.stderr
     unbroken = ecm("-save", tmp_path / "expected", *options, stdin=numbers)
-    assert resumed.stdout == unbroken.stdout == f"10007 {2**61 - 1}\n{2**89 - 1}\n"
+    assert resumed.stdout == unbroken.stdout
+    assert json.loads(resumed.stdout.splitlines()[0])["factors"] == ["10007", str(2**61 - 1)]
     assert saved(tmp_path / "save") == saved(tmp_path / "expected") != []
 
 
@@ -162,7 +149,7 @@ def test_format_2_still_opens(ecm, device, tmp_path):
     assert saved(path)[1:] == saved(tmp_path / "expected") != []
 
 
-def test_format_1_becomes_format_2_and_a_later_one_is_refused(ecm, tmp_path):
+def test_format_1_becomes_format_3_and_a_later_one_is_refused(ecm, tmp_path):
     def database():
         return closing(sqlite3.connect(tmp_path / "state"))
 
@@ -172,22 +159,22 @@ def test_format_1_becomes_format_2_and_a_later_one_is_refused(ecm, tmp_path):
     numbers = "10007*(2^61-1)\n2^89-1\n"
     ecm(*command, stdin=numbers)
     with database() as state:
-        assert state.execute("PRAGMA user_version").fetchall() == [(2,)]
+        assert state.execute("PRAGMA user_version").fetchall() == [(3,)]
         kinds = state.execute("SELECT DISTINCT kind FROM records ORDER BY kind").fetchall()
         assert kinds == [("number",), ("save",)]
-        state.execute("PRAGMA user_version = 3")
-    assert "has format version 3" in ecm(*command, stdin=numbers).stderr
+        state.execute("PRAGMA user_version = 4")
+    assert "has format version 4" in ecm(*command, stdin=numbers).stderr
 
 
 def test_a_stop_in_stage_2_prints_the_finds_of_stage_1_and_keeps_the_batch(ecm, tmp_path):
     path = tmp_path / "save"
     options = ["--state", tmp_path / "state", "-save", path, "-sigma", "3:101", "1e4", "1e13"]
-    for is_resumed in (False, True):
+    for _ in range(2):
         with start(ecm, "--device", "cpu", *options, stdin="1000003*(2^127-1)*(2^89-1)") as process:
             stage_2_child(process)
             process.terminate()
             assert process.stdout.read().count("Factor found in step 1: 1000003") == 1
-            assert ("going on with the batch" in process.stderr.read()) == is_resumed
+        assert query(tmp_path / "state", "SELECT item FROM records WHERE kind = 'batch'") == [(0,)]
         assert (process.returncode, saved(path) if path.exists() else []) == (143, [])
 
 
@@ -224,3 +211,71 @@ def test_numbers_that_have_shrunk_keep_their_batches_after_a_stop(ecm, tmp_path)
         ecm("--time-limit", 0.1, *command, stdin=numbers)
     assert ecm(*command, stdin=numbers).stdout == unbroken.stdout
     assert saved(tmp_path / "save") == saved(tmp_path / "expected")
+
+
+def test_a_file_that_is_copied_at_any_moment_is_whole(ecm, tmp_path):
+    state, copy = tmp_path / "state", tmp_path / "copy"
+    options = ["--device", "cpu", "--seed", 1, "-c", 1, "-q", 30, 0]
+    numbers = tmp_path / "numbers"
+    numbers.write_text("".join(f"{2**70 + 2 * i + 1}\n" for i in range(20_000)))
+    copies = set()
+    with ecm.start("--state", state, "-inp", numbers, *options) as process:
+        for index, _ in enumerate(process.stdout):
+            if index % 2000 == 0:
+                copies.add(state.read_bytes())
+    assert len(copies) > 1
+    for content in copies:
+        copy.write_bytes(content)
+        assert query(copy, "PRAGMA integrity_check") == [("ok",)]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["copy", "numbers", "state"]
+
+
+def test_a_journal_of_an_older_release_is_rolled_back(ecm, tmp_path):
+    write_state_of_format(1, tmp_path / "live")
+    with closing(sqlite3.connect(tmp_path / "live")) as database:
+        database.execute("PRAGMA cache_size = 1")
+        database.execute("UPDATE records SET content = zeroblob(100000)")
+        for suffix in ("", "-journal"):
+            shutil.copy(tmp_path / f"live{suffix}", tmp_path / f"state{suffix}")
+    options = ["--device", "cpu", "-c", 2, "-sigma", "3:7", "-save", tmp_path / "save", "--json"]
+    result = ecm(
+        "--state", tmp_path / "state", *options, "3e5", 0, stdin="10007*(2^61-1)\n2^89-1\n"
+    )
+    assert "going on with the batch" in result.stderr
+    assert result.returncode == 14
+
+
+def test_a_large_batch_is_stored_in_parts(ecm, tmp_path):
+    command = ["--device", "cpu", "--state", tmp_path / "state", "-gpucurves", 3000, "--json"]
+    for is_resumed in (False, True):
+        result = ecm(*command, "--time-limit", 0.5, "1e6", 0, stdin="2^4423-1")
+        assert ("going on with the batch" in result.stderr) == is_resumed
+        sizes = dict(query(tmp_path / "state", "SELECT kind, length(content) FROM records"))
+        assert sizes["cell"] == 2**20 > sizes["cell.1"]
+
+
+def test_a_link_to_a_private_state_stays_as_it_is(ecm, tmp_path):
+    (tmp_path / "real").touch(mode=0o600)
+    (tmp_path / "link").symlink_to("real")
+    assert ecm("--state", tmp_path / "link", 100, stdin="2^89-1").returncode == 0
+    assert (tmp_path / "link").is_symlink()
+    assert (tmp_path / "real").stat().st_mode & 0o777 == 0o600
+    assert query(tmp_path / "real", "SELECT kind FROM records") == [("number",)]
+
+
+def test_a_disk_without_locks_serves_too(ecm, tmp_path):
+    source = tmp_path / "no_locks.cpp"
+    source.write_text(
+        '#include <cerrno>\nextern "C" int flock(int, int) { errno = ENOLCK; return -1; }'
+    )
+    subprocess.run(["c++", "-shared", "-fPIC", source, "-o", tmp_path / "no_locks.so"], check=True)
+    preloaded = {
+        "LD_PRELOAD": str(tmp_path / "no_locks.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
+    command = ["--state", tmp_path / "state", "--json", 100]
+    first, second = (
+        ecm(*command, stdin="10007*(2^89-1)", env=os.environ | preloaded) for _ in "12"
+    )
+    assert first.stdout == second.stdout != ""
+    assert "error" not in first.stderr + second.stderr

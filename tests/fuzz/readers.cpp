@@ -140,7 +140,7 @@ void groups(const std::string& text) {
 /// A record's name is its kind and one digit, its item.
 void ecm_states(const std::string& text) {
   const ForgedState file;
-  { const ecm::State empty(file.path, "job"); }
+  { const ecm::State empty({file.path}, "job"); }
   std::string sql;
   ForgedState::for_each_record(text, [&](std::string_view name, std::string_view content) {
     if (name.empty()) return;
@@ -158,7 +158,7 @@ void ecm_states(const std::string& text) {
                          .saved = {{{3, Integer(7)}, Integer(5)}, {{0, Integer(8)}, Integer(6)}},
                          .saved_b1 = 20};
   may_refuse([&] {
-    ecm::State state(file.path, "job");
+    ecm::State state({file.path}, "job");
     state.save_size();
     ShortRun().run({.bounds = {.b1 = 50, .b2 = 300}, .first_sigma = 7, .curves = 2},
                    {fresh, fresh, resumed}, &state);
@@ -178,7 +178,7 @@ void dlog_states(const std::string& text) {
                                 .width = Integer(1 << 18),
                                 .has_answer = choice % 2 == 0};
   const ForgedState file;
-  { const dlog::State empty(file.path, "job"); }
+  { const dlog::State empty({file.path}, "job"); }
   std::string sql;
   ForgedState::for_each_record(text, [&](std::string_view name, std::string_view content) {
     if (name == "prime") {
@@ -196,7 +196,7 @@ void dlog_states(const std::string& text) {
   file.execute(sql);
 
   may_refuse([&] {
-    dlog::State state(file.path, "job");
+    dlog::State state({file.path}, "job");
     ShortRun run;
     const dlog::SearchSettings settings{.memory = 1 << 12, .state = &state, .buffer_points = 64};
     const auto value = dlog::answer({&question, 1}, settings, run.cpu, run.random)[0].value;

@@ -81,7 +81,7 @@ class Collector {
   void collect() {
     for (SaveTimer timer; !search_.outcome();) {
       if (const auto reply = crew_.receive(monitor_)) take(*reply);
-      if (!timer.due()) continue;
+      if (!is_time_to_save(settings_.state, timer)) continue;
       save();
       timer.restart();
     }
@@ -144,10 +144,13 @@ class Collector {
   void save() {
     if (search_.outcome()) search_.plan().question().check(*search_.outcome());
     if (settings_.state == nullptr) return;
+    if (search_.outcome()) return search_.save({});
+    if (!settings_.state->store().is_saving()) return;
     std::vector<Path> walks;
     for (const Share& share : shares_)
       walks.insert(walks.end(), share.paths.begin(), share.paths.end());
     search_.save(std::move(walks));
+    settings_.state->store().save();
   }
 
   /// A rank with one wrong result may have given more, so all of its points go.

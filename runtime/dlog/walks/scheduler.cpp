@@ -51,7 +51,7 @@ class Scheduler {
         save_all();
         throw;
       }
-      if (settings_.state != nullptr && timer.due()) save_all();
+      if (is_time_to_save(settings_.state, timer)) save_all();
     }
     return outcomes_;
   }
@@ -116,9 +116,10 @@ class Scheduler {
   }
 
   void save() {
-    if (settings_.state == nullptr) return;
+    if (settings_.state == nullptr || !settings_.state->store().is_saving()) return;
     auto walks = walker_.walks();
     for (auto& [index, search] : running_) search.save(std::move(walks[index]));
+    settings_.state->store().save();
   }
 
   std::span<const Question> questions_;

@@ -7,12 +7,13 @@
 namespace limbsmith::ecm {
 namespace {
 
-/// The size that the state records for the file. A new state records it before the file is made,
-/// so that no crash leaves a file which the next run would refuse.
+/// The size that the state records for the file. A new named state records it before the file is
+/// made, so that no crash leaves a file which the next run would refuse.
 std::optional<std::uint64_t> claim(const std::filesystem::path& path, OutputFile::Mode mode,
                                    State* state) {
   if (state == nullptr) return std::nullopt;
   if (const auto size = state->save_size()) return size;
+  if (state->store().automatic()) return std::nullopt;
   std::error_code absent;
   const std::uint64_t size = std::filesystem::file_size(path, absent);
   if (!absent && mode == OutputFile::Mode::kNew) return std::nullopt;
@@ -61,8 +62,7 @@ void SaveFile::end_portion() {
   if (has_new_lines_) written_since_.clear();
 }
 
-std::uint64_t SaveFile::secure() {
-  file_.flush_to_disk();
+std::uint64_t SaveFile::settled_size() const {
   return written_since_.empty() ? file_.size() : checkpoint_size_.value_or(0);
 }
 

@@ -27,8 +27,9 @@ class SaveFile {
   /// Some jobs have finished, and none of the next has begun.
   void end_portion();
 
-  /// Puts all lines on the disk, and gives the size that a checkpoint may record.
-  std::uint64_t secure();
+  void flush_to_disk() { file_.flush_to_disk(); }
+  /// The size that a checkpoint may record.
+  std::uint64_t settled_size() const;
 
   /// After a failure: an empty file that this run has made would only block the next try.
   void remove_if_unused();

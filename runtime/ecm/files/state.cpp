@@ -6,17 +6,15 @@
 #include <sstream>
 
 #include "ecm/files/state_checks.hpp"
+#include "support/checksum.hpp"
 #include "support/error.hpp"
 
 namespace limbsmith::ecm {
 namespace {
 
 constexpr std::int32_t kApplicationId = 0x4C534543;  // "LSEC"
-constexpr int kFormatVersion = 2;  // version 1 is the same, with one batch and no "done"
-constexpr std::string_view kSchema = R"(
-  CREATE TABLE records (kind TEXT, item INTEGER, content BLOB, checksum INTEGER,
-                        PRIMARY KEY (kind, item));
-)";
+// Version 2 has each cell in one record, and version 1 also has one batch and no "done".
+constexpr int kFormatVersion = 3;
 
 // The kinds of record. All but a cell's are decimal numbers between spaces.
 constexpr std::string_view kJobRecord = "number";
@@ -25,12 +23,11 @@ constexpr std::string_view kBatchRecord = "batch";
 constexpr std::string_view kCellRecord = "cell";
 constexpr std::string_view kSaveRecord = "save";
 
-/// The bytes as a little-endian number, plus their count, modulo a prime.
-std::int64_t checksum_of_bytes(std::string_view bytes) {
-  constexpr long kPrime = (1L << 59) - 55;
-  const auto size = static_cast<long>(bytes.size());
-  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
-  return (NTL::ZZFromBytes(data, size) + size) % kPrime;
+/// SQLite limits the size of a record, and a cell may have gigabytes.
+constexpr std::size_t kBytesToAPart = 1 << 20;
+
+std::string kind_of_cell_part(std::size_t part) {
+  return part == 0 ? std::string(kCellRecord) : fmt::format("{}.{}", kCellRecord, part);
 }
 
 template <class... Values>
@@ -40,19 +37,18 @@ void write_numbers(std::string& text, const Values&... values) {
 
 class RecordReader {
  public:
-  RecordReader(const std::string& text, const Database& database)
-      : text_(text), database_(database) {}
+  RecordReader(const std::string& text, StateStore& store) : text_(text), store_(store) {}
 
   template <class... Values>
   void read(Values&... values) {
-    if (!(text_ >> ... >> values)) database_.refuse_as_damaged("a record is cut short");
+    if (!(text_ >> ... >> values)) store_.refuse_as_damaged("a record is cut short");
   }
 
   bool has_more() { return !(text_ >> std::ws).eof(); }
 
  private:
   std::istringstream text_;
-  const Database& database_;
+  StateStore& store_;
 };
 
 std::int64_t checksum_of_input(const Job& job) {
@@ -97,72 +93,123 @@ std::string record_of(const RunningBatch& running) {
 
 }  // namespace
 
-State::State(const std::filesystem::path& path, std::string_view run)
-    : path_(path),
-      database_(path, {"limbsmith-ecm", kApplicationId, kFormatVersion, kSchema, run}) {}
+struct State::BatchRecord {
+  std::uint64_t item = 0;
+  Position position;
+  std::size_t width = 0;
+  std::vector<std::pair<std::uint64_t, Group>> groups;  // each with its job's index
+
+  bool has_job_before(std::uint64_t index) const {
+    return std::ranges::any_of(groups, [&](const auto& entry) { return entry.first < index; });
+  }
+  bool has_job_from(std::uint64_t index) const {
+    return std::ranges::any_of(groups, [&](const auto& entry) { return entry.first >= index; });
+  }
+};
+
+State::State(const StatePlace& place, std::string_view run, const std::function<bool(State&)>& fits)
+    : own_store_(std::in_place, place,
+                 StateIdentity{"limbsmith-ecm", kApplicationId, kFormatVersion, kSchema, run},
+                 [&](StateStore& store) {
+                   State candidate(store);
+                   return !fits || fits(candidate);
+                 }),
+      store_(*own_store_) {}
+
+bool State::begins_with(std::span<const Job> jobs) {
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    const auto text = get(kJobRecord, index);
+    if (text && !text->starts_with(fmt::format("{} ", checksum_of_input(jobs[index]))))
+      return false;
+  }
+  return true;
+}
+
+bool State::has_batch_across(std::uint64_t index) {
+  return std::ranges::any_of(batch_records(), [&](const BatchRecord& record) {
+    return record.has_job_before(index) && record.has_job_from(index);
+  });
+}
+
+void State::forget_from(std::uint64_t index) {
+  store_.change([&] {
+    store_.run("DELETE FROM records WHERE kind IN (?, ?) AND item >= ?",
+               {kJobRecord, kDoneRecord, static_cast<std::int64_t>(index)});
+    for (const BatchRecord& record : batch_records()) {
+      if (record.has_job_from(index)) remove_batch(record.item);
+    }
+  });
+}
 
 void State::restore(Job& job) {
   job.input_checksum = checksum_of_input(job);
   const auto text = get(kJobRecord, job.index);
   if (!text) return;
-  RecordReader record(*text, database_);
+  RecordReader record(*text, store_);
   std::int64_t input = 0;
   bool has_b2 = false;
   std::uint64_t leading = 0;
-  record.read(input, job.bounds.b1, has_b2, job.extent.b2, job.first_curve.param,
-              job.first_curve.sigma, job.curves, leading, job.whole_in_stage, job.finished);
+  record.read(input);
   if (input != job.input_checksum) {
-    throw Error("{} belongs to another job (number {} of its input was different)", path_.string(),
-                job.index + 1);
+    if (store_.automatic()) return forget_from(job.index);
+    throw Error("{} belongs to another job (number {} of its input was different)",
+                store_.file().string(), job.index + 1);
   }
+  record.read(job.bounds.b1, has_b2, job.extent.b2, job.first_curve.param, job.first_curve.sigma,
+              job.curves, leading, job.whole_in_stage, job.finished);
   job.bounds.b2 = has_b2 ? std::optional(job.extent.b2) : std::nullopt;
   if (!has_possible_curves(job) || leading > job.curves) {
-    database_.refuse_as_damaged("a number has impossible bounds or curves");
+    store_.refuse_as_damaged("a number has impossible bounds or curves");
   }
   restore_done(job, leading);
   if (!job.finished && job.done.count() == job.curves) {
-    database_.refuse_as_damaged("an unfinished number has no curves left");
+    store_.refuse_as_damaged("an unfinished number has no curves left");
   }
   while (record.has_more()) {
     Find& find = job.split.finds.emplace_back();
     std::uint64_t curve = 0;
     record.read(find.factor, find.stage, curve);
     if (curve >= job.curves || !NTL::divide(job.split.cofactor, job.split.cofactor, find.factor)) {
-      database_.refuse_as_damaged("one of its factors does not divide its number");
+      store_.refuse_as_damaged("one of its factors does not divide its number");
     }
     find.curve = curve;
     find.name = job.curve(curve);
   }
-  if (!has_possible_finds(job)) database_.refuse_as_damaged("a number has impossible finds");
+  if (!has_possible_finds(job)) store_.refuse_as_damaged("a number has impossible finds");
 }
 
 void State::restore_done(Job& job, std::uint64_t leading) {
   job.done.add(0, leading);
   if (leading == job.curves) return;
-  RecordReader record(get(kDoneRecord, job.index).value_or(""), database_);
+  RecordReader record(get(kDoneRecord, job.index).value_or(""), store_);
   for (std::uint64_t first = 0, end = 0; record.has_more(); job.done.add(first, end - first)) {
     record.read(first, end);
-    if (first >= end || end > job.curves) database_.refuse_as_damaged("it counts unknown curves");
+    if (first >= end || end > job.curves) store_.refuse_as_damaged("it counts unknown curves");
   }
 }
 
+std::vector<State::BatchRecord> State::batch_records() {
+  std::vector<BatchRecord> records;
+  store_.run("SELECT item FROM records WHERE kind = ? ORDER BY item", {kBatchRecord},
+             [&](const Database::Row& row) { records.emplace_back().item = row.integer(0); });
+  for (auto& [item, position, width, groups] : records) {
+    RecordReader record(get(kBatchRecord, item).value_or(""), store_);
+    record.read(position.b1_done, position.bits_done, position.b2_done, width);
+    while (record.has_more()) {
+      auto& [index, group] = groups.emplace_back();
+      record.read(index, group.n, group.first, group.count);
+    }
+  }
+  return records;
+}
+
 std::vector<RunningBatch> State::running_batches(std::span<Job> jobs) {
-  std::vector<std::uint64_t> items;
-  database_.run("SELECT item FROM records WHERE kind = ? ORDER BY item", {kBatchRecord},
-                [&](const Database::Row& row) { items.push_back(row.integer(0)); });
   items_.clear();
   std::vector<RunningBatch> batches;
-  for (const std::uint64_t item : items) {
-    RecordReader record(get(kBatchRecord, item).value_or(""), database_);
-    Position position;
-    std::size_t width = 0;
-    record.read(position.b1_done, position.bits_done, position.b2_done, width);
+  for (const BatchRecord& record : batch_records()) {
     Batch batch;
     bool fits = true;  // a run that cuts its input elsewhere may have a part, or have done one
-    while (record.has_more()) {
-      Group group;
-      std::uint64_t index = 0;
-      record.read(index, group.n, group.first, group.count);
+    for (auto [index, group] : record.groups) {
       if (index < jobs.front().index || index > jobs.back().index) {
         fits = false;
         continue;
@@ -175,14 +222,15 @@ std::vector<RunningBatch> State::running_batches(std::span<Job> jobs) {
     // Another back end may yet go on with a batch that this one refuses.
     if (batch.empty() || (refused && all_finished(batch))) continue;
     if (!fits || refused || all_finished(batch)) {
-      database_.transaction([&] { remove_batch(item); });
+      store_.change([&] { remove_batch(record.item); });
       continue;
     }
-    if (!is_possible_batch(batch, position, width)) {
-      database_.refuse_as_damaged("its running batch does not fit its numbers");
+    if (!is_possible_batch(batch, record.position, record.width)) {
+      store_.refuse_as_damaged("its running batch does not fit its numbers");
     }
-    items_[key_of(batch)] = item;
-    batches.push_back({batch, {position, read_cells(item, width, count_curves(batch))}});
+    items_[key_of(batch)] = record.item;
+    batches.push_back(
+        {batch, {record.position, read_cells(record.item, record.width, count_curves(batch))}});
   }
   return batches;
 }
@@ -190,9 +238,13 @@ std::vector<RunningBatch> State::running_batches(std::span<Job> jobs) {
 std::vector<Column> State::read_cells(std::uint64_t item, std::size_t width, std::size_t curves) {
   std::vector<Column> cells;
   for (Cell cell = 0; cell < kLastingCells; ++cell) {
-    const std::string bytes = get(kCellRecord, item * kLastingCells + cell).value_or("");
+    std::string bytes;
+    for (std::size_t part = 0;
+         const auto more = get(kind_of_cell_part(part), item * kLastingCells + cell); ++part) {
+      bytes += *more;
+    }
     if (to_integer(width) * to_integer(curves * sizeof(std::uint32_t)) != std::ssize(bytes)) {
-      database_.refuse_as_damaged("its running batch is not whole");
+      store_.refuse_as_damaged("its running batch is not whole");
     }
     Column column{width, std::vector<std::uint32_t>(width * curves)};
     std::memcpy(column.words.data(), bytes.data(), bytes.size());
@@ -201,9 +253,8 @@ std::vector<Column> State::read_cells(std::uint64_t item, std::size_t width, std
   return cells;
 }
 
-void State::checkpoint(const Changes& changes, std::optional<std::uint64_t> save_size) {
-  database_.transaction([&] {
-    database_.run(fmt::format("PRAGMA user_version = {}", kFormatVersion));
+void State::record(const Changes& changes, std::optional<std::uint64_t> save_size) {
+  store_.change([&] {
     for (const Job* job : changes.jobs) {
       put(kJobRecord, job->index, record_of(*job));
       // One that stays behind names only curves that the job's own record has by now.
@@ -211,7 +262,7 @@ void State::checkpoint(const Changes& changes, std::optional<std::uint64_t> save
         put(kDoneRecord, job->index, done);
       }
     }
-    if (save_size) record_save_size(*save_size);
+    if (save_size) put(kSaveRecord, 0, std::to_string(*save_size));
     for (const auto& [key, running] : changes.batches) {
       if (const auto old = items_.extract(key)) remove_batch(old.mapped());
       if (running) put_batch(*running);
@@ -221,21 +272,25 @@ void State::checkpoint(const Changes& changes, std::optional<std::uint64_t> save
 
 void State::put_batch(const RunningBatch& running) {
   std::uint64_t& item = items_[key_of(running.batch)];
-  database_.run("SELECT coalesce(max(item) + 1, 0) FROM records WHERE kind = ?", {kBatchRecord},
-                [&](const Database::Row& row) { item = row.integer(0); });
+  store_.run("SELECT coalesce(max(item) + 1, 0) FROM records WHERE kind = ?", {kBatchRecord},
+             [&](const Database::Row& row) { item = row.integer(0); });
   put(kBatchRecord, item, record_of(running));
   for (Cell cell = 0; cell < kLastingCells; ++cell) {
     const std::span words(running.snapshot.cells[cell].words);
-    put(kCellRecord, item * kLastingCells + cell,
-        {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+    const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+    for (std::size_t part = 0; part * kBytesToAPart < bytes.size(); ++part) {
+      put(kind_of_cell_part(part), item * kLastingCells + cell,
+          bytes.substr(part * kBytesToAPart, kBytesToAPart));
+    }
   }
 }
 
 void State::remove_batch(std::uint64_t item) {
   const auto remove = [&](std::string_view kind, std::int64_t count) {
     const auto first = static_cast<std::int64_t>(item) * count;
-    database_.run("DELETE FROM records WHERE kind = ? AND item >= ? AND item < ?",
-                  {kind, first, first + count});
+    store_.run(
+        "DELETE FROM records WHERE kind BETWEEN ?1 AND ?1 || '.a' AND item >= ? AND item < ?",
+        {kind, first, first + count});
   };
   remove(kBatchRecord, 1);
   remove(kCellRecord, kLastingCells);
@@ -245,25 +300,28 @@ std::optional<std::uint64_t> State::save_size() {
   const auto text = get(kSaveRecord, 0);
   if (!text) return std::nullopt;
   std::uint64_t size = 0;
-  RecordReader(*text, database_).read(size);
+  RecordReader(*text, store_).read(size);
   return size;
 }
 
-void State::record_save_size(std::uint64_t size) { put(kSaveRecord, 0, std::to_string(size)); }
+void State::record_save_size(std::uint64_t size) {
+  record({}, size);
+  store_.save();
+}
 
 void State::put(std::string_view kind, std::uint64_t item, std::string_view content) {
-  database_.run("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)",
-                {kind, static_cast<std::int64_t>(item), std::as_bytes(std::span(content)),
-                 checksum_of_bytes(content)});
+  store_.run("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)",
+             {kind, static_cast<std::int64_t>(item), std::as_bytes(std::span(content)),
+              checksum_of_bytes(content)});
 }
 
 std::optional<std::string> State::get(std::string_view kind, std::uint64_t item) {
   std::optional<std::string> content;
-  database_.run("SELECT content, checksum FROM records WHERE kind = ? AND item = ?",
-                {kind, static_cast<std::int64_t>(item)}, [&](const Database::Row& row) {
-                  if (checksum_of_bytes(content.emplace(row.text(0))) == row.integer(1)) return;
-                  database_.refuse_as_damaged(fmt::format("a {} record fails its checksum", kind));
-                });
+  store_.run("SELECT content, checksum FROM records WHERE kind = ? AND item = ?",
+             {kind, static_cast<std::int64_t>(item)}, [&](const Database::Row& row) {
+               if (checksum_of_bytes(content.emplace(row.text(0))) == row.integer(1)) return;
+               store_.refuse_as_damaged(fmt::format("a {} record fails its checksum", kind));
+             });
   return content;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -11,7 +11,7 @@
 
 #include "ecm/job.hpp"
 #include "ecm/stages/batch_run.hpp"
-#include "support/database.hpp"
+#include "support/state_store.hpp"
 
 namespace limbsmith::ecm {
 
@@ -20,7 +20,7 @@ struct RunningBatch {
   Snapshot snapshot;
 };
 
-/// The work done on a run, in a file. docs/ecm.md gives the format.
+/// The work done on a run, in a file. docs/state.md gives the format.
 class State {
  public:
   /// The index of a batch's first job, and its first curve.
@@ -32,25 +32,46 @@ class State {
     std::map<BatchKey, std::optional<RunningBatch>> batches;  ///< nothing for one that has ended
   };
 
-  /// `run` describes all that decides the results, apart from the numbers.
-  State(const std::filesystem::path& path, std::string_view run);
+  static constexpr std::string_view kSchema = R"(
+    CREATE TABLE records (kind TEXT, item INTEGER, content BLOB, checksum INTEGER,
+                          PRIMARY KEY (kind, item));
+  )";
+
+  /// `run` describes all that decides the results, apart from the numbers. `fits` chooses among
+  /// automatic files.
+  State(const StatePlace& place, std::string_view run,
+        const std::function<bool(State&)>& fits = {});
+  /// Within another program's file, whose schema includes kSchema.
+  explicit State(StateStore& store) : store_(store) {}
+
+  StateStore& store() { return store_; }
+
+  /// Whether the file has nothing against these being the run's first jobs.
+  bool begins_with(std::span<const Job> jobs);
+  /// Whether a running batch has jobs both before `index` and from it on.
+  bool has_batch_across(std::uint64_t index);
 
   /// Gives the job the curves and the progress that the file has for its index, if any.
-  /// Throws Error if those are another number's. Each job must pass here before a checkpoint.
+  /// If those are another number's, a named state throws Error, and an automatic one forgets all
+  /// from there on. Each job must pass here before it is recorded.
   void restore(Job& job);
 
   /// The batches that were running at the last checkpoint, and that `jobs` still need.
   /// Those are consecutive, and have been restored.
   std::vector<RunningBatch> running_batches(std::span<Job> jobs);
 
-  /// Stores all of the changes at once.
-  void checkpoint(const Changes& changes, std::optional<std::uint64_t> save_size);
+  /// Enters all of the changes at once, for the store's next save.
+  void record(const Changes& changes, std::optional<std::uint64_t> save_size);
 
   /// The size of the save file at the last checkpoint.
   std::optional<std::uint64_t> save_size();
   void record_save_size(std::uint64_t size);
 
  private:
+  struct BatchRecord;
+
+  std::vector<BatchRecord> batch_records();
+  void forget_from(std::uint64_t index);
   void restore_done(Job& job, std::uint64_t leading);
   std::vector<Column> read_cells(std::uint64_t item, std::size_t width, std::size_t curves);
   void put_batch(const RunningBatch& running);
@@ -58,8 +79,8 @@ class State {
   void put(std::string_view kind, std::uint64_t item, std::string_view content);
   std::optional<std::string> get(std::string_view kind, std::uint64_t item);
 
-  std::filesystem::path path_;
-  Database database_;
+  std::optional<StateStore> own_store_;
+  StateStore& store_;
   std::map<BatchKey, std::uint64_t> items_;  // of the batches that may yet change
 };
 

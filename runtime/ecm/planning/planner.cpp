@@ -7,6 +7,7 @@
 
 #include "ecm/backends/backend.hpp"
 #include "gpu/field.hpp"
+#include "numbers/factors.hpp"
 #include "support/error.hpp"
 
 namespace limbsmith::ecm {
@@ -77,14 +78,13 @@ Planner::Planner(const Plan& plan, Processors& processors, Random& random, int r
     : plan_(validated(plan)), processors_(processors), random_(random), ranks_(ranks) {}
 
 void Planner::admit(Job& job) {
-  job.index = jobs_admitted_++;
+  job.index = plan_.first_index + jobs_admitted_++;
   job.luck = random_();
   job.bounds = plan_.bounds;
   job.bounds.b1_done = job.saved_b1;
   job.split = job.n > 1 ? split_off_twos(job.n) : Split{{}, job.n};
   job.whole_in_stage = job.n == 2 ? 1 : 0;
-  job.finished = job.n <= 2 || (!job.split.finds.empty() &&
-                                (plan_.stop_at_find || is_probable_prime(job.split.cofactor)));
+  job.finished = job.n <= 2;
 }
 
 std::pair<int, std::uint64_t> Planner::kinship(const Job& job) {
@@ -127,7 +127,10 @@ Planner::Share Planner::share_at(const Pace& of_a_rank, std::span<Job* const> ki
   Share share{plan_.bounds, processors_.gpu_required() ? batch : 1};
   if (plan_.batch) share.curves = std::min(*plan_.batch * ranks_, kMostCurves);
   if (plan_.digits) {
-    const Effort effort = best_effort(*plan_.digits, pace, together);
+    // Larger bounds would only find all of a small number at once, and later.
+    constexpr int kSpareDigits = 5;
+    const int digits = std::min(*plan_.digits, root_digits(widest_of(kin)) + kSpareDigits);
+    const Effort effort = best_effort(digits, pace, together);
     share = {effort.bounds, effort.curves};
   }
   share.curves = plan_.curves.value_or(share.curves);
@@ -227,7 +230,9 @@ Stage2Extent Planner::extent_of(const Job& job, std::size_t jobs) {
   const auto processes =
       static_cast<int>(std::min<std::uint64_t>(processors_.threads(), jobs * job.curves));
   const auto [known, fresh] = library_extents_.try_emplace({bounds, n.size(), processes});
-  if (fresh) known->second = LibraryStage2(bounds, plan_.limits, processes).extent(n);
+  if (fresh)
+    known->second =
+        LibraryStage2(bounds, library_limits(plan_.limits, processors_), processes).extent(n);
   return known->second;
 }
 

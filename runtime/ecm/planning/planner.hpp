@@ -23,7 +23,7 @@ class Planner {
 
   const Plan& plan() const { return plan_; }
 
-  /// Gives a new job its index, and settles what needs no curve.
+  /// Gives a new job its index, and takes out its twos.
   void admit(Job& job);
 
   /// Jobs with equal keys can be assigned together.

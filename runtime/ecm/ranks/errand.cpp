@@ -12,7 +12,7 @@ void run_errand(Errand& errand, Planner& planner, Workbench& bench, cluster::Lin
                 Processors& processors) {
   const Plan& plan = errand.plan;
   const Batch batch = batch_of(errand.jobs);
-  BatchRun run = bench.start(batch, planner.place(batch), plan, processors.threads());
+  BatchRun run = bench.start(batch, planner.place(batch), plan, processors);
   if (errand.snapshot) run.restore(*std::exchange(errand.snapshot, std::nullopt));
 
   const auto send_snapshot = [&](Dispatch::Kind kind) {

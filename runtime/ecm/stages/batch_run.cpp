@@ -31,7 +31,9 @@ Integer left_by_stage1(const Integer& n, const Column& z, Rows rows) {
   std::vector<Find> divisors;
   for (const CurveValue& found : common_divisors(z, rows, n, 1)) divisors.push_back({found.value});
   const Split split = split_by(n, divisors);
-  return !split.finds.empty() && is_probable_prime(split.cofactor) ? Integer(1) : split.cofactor;
+  const bool worth_a_test =
+      !split.finds.empty() && NTL::NumBits(split.cofactor) <= kQuickPrimeTestBits;
+  return worth_a_test && is_probable_prime(split.cofactor) ? Integer(1) : split.cofactor;
 }
 
 }  // namespace

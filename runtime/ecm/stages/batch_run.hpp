@@ -48,7 +48,7 @@ class BatchRun {
   /// Told of the work done, in curves, whenever a snapshot is possible. It may throw to stop.
   using Progress = std::function<void(double curves)>;
 
-  /// All references must outlive the run. Without `own_stage2`, libecm does that stage.
+  /// `batch` and `backend` must outlive the run. Without `own_stage2`, libecm does that stage.
   BatchRun(const Batch& batch, Backend& backend, bool own_stage2, const Stage2Limits& limits,
            int threads);
 
@@ -82,7 +82,7 @@ class BatchRun {
 
   const Batch& batch_;
   Backend& backend_;
-  const Stage2Limits& limits_;
+  Stage2Limits limits_;
   int threads_;
   Bounds bounds_;
   bool fast_;  // the first piece takes the ladder from (2 : 1)

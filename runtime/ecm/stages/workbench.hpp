@@ -13,13 +13,16 @@ class Workbench {
  public:
   ScalarPieces& pieces() { return pieces_; }
 
-  /// The run is valid until the next start. `batch` and `plan` must outlive it.
-  BatchRun start(const Batch& batch, Placement where, const Plan& plan, int threads) {
+  /// The run is valid until the next start. `batch` must outlive it.
+  BatchRun start(const Batch& batch, Placement where, const Plan& plan, Processors& processors) {
+    const int threads = processors.threads();
     if (!backend_ || image_ != where.image) {
       backend_ = make_backend(where, threads);
       image_ = where.image;
     }
-    return {batch, *backend_, where.device != nullptr || plan.own_stage2, plan.limits, threads};
+    const bool own_stage2 = where.device != nullptr || plan.own_stage2;
+    return {batch, *backend_, own_stage2,
+            own_stage2 ? plan.limits : library_limits(plan.limits, processors), threads};
   }
 
  private:

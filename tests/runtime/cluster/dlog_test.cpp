@@ -156,7 +156,7 @@ TEST(Search, KangaroosThatRunAheadOfTheirHerdProveLess) {
 
 TEST(EitherBackendDlogRanks, AnyNumberOfRanksGoesOnWithTheWholeHerd) {
   const Scratch folder;
-  dlog::State state(folder / "state", "a test");
+  dlog::State state({folder / "state"}, "a test");
   const Question question = kangaroos(NTL::power2_ZZ(51), 50);
   dlog::SearchRecord before;
   for (const int size : {3, 2, 4}) {
@@ -183,7 +183,7 @@ TEST(EitherBackendDlogRanks, AnyNumberOfRanksGoesOnWithTheWholeHerd) {
 
 TEST(DlogRanks, AStoredHerdWithMoreWalksThanStepsIsRefused) {
   const Scratch folder;
-  dlog::State state(folder / "state", "a test");
+  dlog::State state({folder / "state"}, "a test");
   const Question question = kangaroos(Integer(1), 20);
   state.save_search(question, {{1, 1 << 12, dlog::kTagsToAChoice / 8}, 0, 0, {}}, {}, 0);
   LocalCluster ranks(2);
@@ -193,7 +193,7 @@ TEST(DlogRanks, AStoredHerdWithMoreWalksThanStepsIsRefused) {
 TEST(DlogRanks, ARankWithWrongPointsIsNamedAndNoneOfThemIsKept) {
   constexpr std::uint64_t kMark = 0xBAD;
   const Scratch folder;
-  dlog::State state(folder / "state", "a test");
+  dlog::State state({folder / "state"}, "a test");
   const Question question = logarithms(1, 53)[0];
   // The sample will mostly miss the first wrong point, which then reaches the table.
   int sightings = 0;

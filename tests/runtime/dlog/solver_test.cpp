@@ -284,7 +284,7 @@ TEST_F(EitherBackendState, ShortRunsAddUp) {
       Impatient monitor(1e5);
       const bool on_gpu = processors().gpu_required() && runs % 2 == 0;
       Processors where(DeviceChoice::parse(on_gpu ? "gpu" : "cpu"), 2, monitor);
-      State state(path, "job");
+      State state({path}, "job");
       failure_of([&] { solution = solve(instance, {{.state = &state}}, where, random); });
     }
     EXPECT_GT(runs, 1);
@@ -293,7 +293,7 @@ TEST_F(EitherBackendState, ShortRunsAddUp) {
 
     Impatient counter(0);
     Processors cpu(DeviceChoice::parse("cpu"), 1, counter);
-    State state(path, "job");
+    State state({path}, "job");
     EXPECT_EQ(solution_of(instance, {{.state = &state}}, cpu).answer, x);
     EXPECT_EQ(counter.steps, 0);
   }
@@ -303,7 +303,7 @@ TEST_F(EitherBackendState, ShortRunsAddUp) {
 TEST_F(EitherBackendState, OtherHardwareMakesEnoughPointsForTheStoredThinning) {
   Random random(6);
   const Question question = random_prime_subgroup(64, 40, random).random_question(random);
-  State state(path, "job");
+  State state({path}, "job");
   const auto resumed_rarity = [&](std::uint32_t stored, int thinning, std::uint32_t wanted) {
     state.save_search(question, {{1, 1024, kTagsToAChoice / stored}, thinning, 0, {}}, {}, 0);
     const Search search(question, WalkDesign{2, 64, kTagsToAChoice / wanted}, 1 << 16, &state);
@@ -319,7 +319,7 @@ TEST_F(EitherBackendState, OnlyPrimesThatTookCurvesAreKept) {
   const Integer p(1'000'003);
   const Integer q(2'000'003);
   for (const bool is_first_run : {true, false}) {
-    State state(path, "job");
+    State state({path}, "job");
     const SolverSettings settings{.search = {.state = &state},
                                   .factoring_patience_seconds = is_first_run ? 60.0 : -1.0};
     Random random(1);
@@ -335,8 +335,8 @@ TEST_F(EitherBackendState, AStoredOutcomeThatIsWrongIsRefused) {
   Question order = logarithm;
   order.kind = Question::Kind::kOrder;
   order.width = *logarithm.order;
-  State state(path, "job");
   const auto failure = [&](const Question& question, const std::optional<Integer>& value) {
+    State state({path}, "job");
     state.save_outcome(question, {value});
     return failure_of([&] { answer({&question, 1}, {.state = &state}, processors(), random); });
   };

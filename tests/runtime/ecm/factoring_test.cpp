@@ -10,7 +10,7 @@ namespace {
 std::string primes_of(std::string_view expression) {
   Random random(1);
   ecm::Factorer factorer(evaluate(expression), processors(), random);
-  while (!factorer.complete()) factorer.step();
+  while (factorer.can_step()) factorer.step();
   return fmt::to_string(fmt::join(factorer.result().primes, " "));
 }
 

@@ -28,7 +28,8 @@ Trial::Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, Processors& where
   const Scratch own;
   const auto path = (folder != nullptr ? *folder : own) / "save";
   std::optional<ecm::State> state;
-  if (folder != nullptr) state.emplace(*folder / "state", "a test");
+  if (folder != nullptr)
+    state.emplace(StatePlace{.path = *folder / "state", .work_to_a_save = 0}, "a test");
   ecm::State* const kept = state ? &*state : nullptr;
   ecm::SaveFile save(path, OutputFile::Mode::kNew, "Test", kept);
   Random random(1);

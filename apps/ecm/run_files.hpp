@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "ecm/ledger.hpp"
+#include "ecm/options.hpp"
+
+namespace limbsmith::app {
+
+/// The state and the save file of a run, if it has them.
+class RunFiles {
+ public:
+  /// For curves on an input that begins with `first_jobs`.
+  RunFiles(const EcmOptions& options, std::span<const ecm::Job> first_jobs, Monitor& monitor);
+  /// For --factor.
+  RunFiles(const EcmOptions& options, const Integer& n, Monitor& monitor);
+
+  ecm::State* state() { return state_ ? &*state_ : nullptr; }
+  ecm::SaveFile* save() { return save_ ? &*save_ : nullptr; }
+
+ private:
+  std::optional<ecm::State> state_;
+  std::optional<ecm::SaveFile> save_;
+};
+
+}  // namespace limbsmith::app

@@ -1,0 +1,1 @@
+test_paths += ['runtime/support/memory_test.cpp']
