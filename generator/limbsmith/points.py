@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from limbsmith.arithmetic.slices import Group
 from limbsmith.ptx import warp
 from limbsmith.ptx.code import ZERO, Code, padded_to_vectors, vector
-from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot, number, scalar
+from limbsmith.ptx.routine import Contract, Parameter, Routine, Slot, lane_slice, number, scalar
 from limbsmith.ptx.words import VECTOR_WORDS, WORD_BYTES
 
 LABEL_WORDS = 20
@@ -68,7 +68,8 @@ def _write_together(group: Group, x: Sequence[str], label: Sequence[str]) -> str
 
 
 def write_point(words: int, lanes: int) -> Routine:
-    code, x, label = Code(), number("x", words // lanes), number("label", LABEL_WORDS)
+    code, label = Code(), number("label", LABEL_WORDS)
+    x = lane_slice("x", words // lanes, lanes)
     code.comment("Reserve a slot.")
     if lanes == 1:
         fits = _write_alone(code, x.registers, label.registers)

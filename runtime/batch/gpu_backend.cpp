@@ -17,6 +17,8 @@ using Buffer = gpu::Buffer<std::uint32_t>;
 constexpr int kWidestWindow = 5;
 // A chunk is short, so that the first and last copies matter little, and its memory is soon reused.
 constexpr double kChunkSeconds = 0.01;
+// A display's watchdog ends a launch after two seconds, and its card may be a slow one.
+constexpr double kLongestLaunchSeconds = 0.2;
 constexpr std::size_t kChunkWords = std::size_t{2} << 20;
 constexpr std::size_t kMostChunkWords = std::size_t{16} << 20;  // even if the card is not full
 
@@ -71,14 +73,25 @@ class GpuRun {
     const std::size_t threads = std::min(shape.padded * lanes_, kernel_.resident_threads());
     const int window = job_.operation == Operation::kPower ? window_for(shape.y_bits) : 0;
     tables_.reserve(threads / lanes_ * words_ << window);
-    return std::async(std::launch::async, [this, &slot, shape, threads, window] {
-      const auto y_words = static_cast<int>(shape.y_words());
-      const auto start = [&](const auto& moduli) {
-        return gpu::launch(device_, kernel_, threads, moduli, slot.xs.get(), shape.padded,
-                           slot.ys.get(), y_words, job_.shares_exponent() ? 0 : y_words,
-                           tables_.get(), window);
-      };
-      return shared_modulus_ ? start(*shared_modulus_) : start(slot.moduli.get());
+    const int y_words = static_cast<int>(shape.y_words());
+    const int piece = window > 0 ? words_to_a_launch(shape, window) : y_words;
+    if (piece < y_words) unfinished_.reserve(shape.padded * words_);
+    return std::async(std::launch::async, [this, &slot, threads, window, y_words, piece] {
+      double seconds = 0;
+      for (int end = y_words; end > 0;) {
+        const int first = (end - 1) / piece * piece;
+        const std::uint32_t* const leading = end < y_words ? unfinished_.get() : nullptr;
+        std::uint32_t* const unfinished = first > 0 ? unfinished_.get() : nullptr;
+        const auto start = [&](const auto& moduli) {
+          return gpu::launch(device_, kernel_, threads, moduli, slot.xs.get(),
+                             slot.chunk.shape.padded, slot.ys.get() + first, end - first,
+                             job_.shares_exponent() ? 0 : y_words, tables_.get(), window, leading,
+                             unfinished);
+        };
+        seconds += shared_modulus_ ? start(*shared_modulus_) : start(slot.moduli.get());
+        end = first;
+      }
+      return seconds;
     });
   }
 
@@ -107,9 +120,26 @@ class GpuRun {
     return job_.operation == Operation::kMultiply ? kWordBits * words_ : 1;
   }
 
+  /// The items that the card works on at once.
+  std::size_t load() const { return kernel_.resident_threads() / lanes_; }
+
+  /// For one product of each of `count` items. Fewer than a load are hardly faster.
+  double seconds_of_a_product(std::size_t count) const {
+    return image_.purpose.busy_seconds / device_.card().multiprocessors *
+           static_cast<double>(std::max(count, load()));
+  }
+
+  /// Of the exponents: a multiple of the window.
+  int words_to_a_launch(const Chunk::Shape& shape, int window) const {
+    const double words =
+        kLongestLaunchSeconds / seconds_of_a_product(shape.items.size()) / kWordBits;
+    return window *
+           static_cast<int>(std::clamp(words / window, 1.0, static_cast<double>(shape.y_words())));
+  }
+
   /// Whole loads of the card, until they take long enough or too much memory.
   Chunk::Shape first_shape(std::span<const std::size_t> items) const {
-    const std::size_t load = kernel_.resident_threads() / lanes_;
+    const std::size_t load = this->load();
     const double product_seconds = image_.purpose.busy_seconds / device_.card().multiprocessors;
     std::size_t count = 0;
     std::size_t most_bits = 0;
@@ -119,6 +149,10 @@ class GpuRun {
       const std::size_t words = (count + 1) * item_words;
       const bool is_enough = seconds > kChunkSeconds || words > kChunkWords;
       if (count > 0 && (words > kMostChunkWords || (is_enough && count % load == 0))) break;
+      // One long exponent must not make many loads of short ones take several launches.
+      if (count >= load && bits > most_bits &&
+          static_cast<double>(bits) * seconds_of_a_product(count) > kLongestLaunchSeconds)
+        break;
       most_bits = bits;
       seconds += product_seconds * job_.products(items[count]);
     }
@@ -134,6 +168,7 @@ class GpuRun {
   gpu::Kernel kernel_;
   std::optional<gpu::PackedArgument> shared_modulus_;
   Buffer tables_{device_};
+  Buffer unfinished_{device_};  // the powers between their launches
   Random random_{std::random_device()()};
 };
 

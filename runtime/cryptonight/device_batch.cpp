@@ -13,6 +13,7 @@ constexpr std::size_t kHashesPerMultiprocessor = 256;
 constexpr std::size_t kWarpsPerMultiprocessor = 32;
 /// For the driver, the kernels' code, and the rounding of allocations.
 constexpr std::size_t kSpareBytes = std::size_t{128} << 20;
+constexpr std::size_t kMostBytesLeft = std::size_t{8} << 30;
 constexpr double kMixShare = 0.92;
 
 }  // namespace
@@ -24,7 +25,11 @@ std::size_t gpu_batch_size(const Settings& settings, const gpu::Card& card,
     throw Error("the {} has only {} MiB free, and hashing on it needs {}", card.name,
                 free_bytes >> 20, divide_up(kSpareBytes + each, 1 << 20));
   }
-  return std::min({(free_bytes - kSpareBytes) / each, settings.most_pads(),
+  // Unless the user has set a limit, a display and other programs keep a share.
+  const bool has_limit = settings.memory != Settings().memory;
+  const std::size_t left =
+      std::max(kSpareBytes, has_limit ? 0 : std::min(free_bytes / 4, kMostBytesLeft));
+  return std::min({std::max<std::size_t>(1, (free_bytes - left) / each), settings.most_pads(),
                    kHashesPerMultiprocessor * card.multiprocessors});
 }
 

@@ -11,16 +11,13 @@ __device__ bool batch_inverse(typename Residue<M>::Slice* inverses,
                               const typename Residue<M>::Slice* values, int count, const M& m) {
   const auto residue = [&](const auto& x) { return Residue<M>::from_montgomery(x, m); };
   const auto one = Residue<M>::one(m);
-  const auto choose = [&](bool first, const Residue<M>& a, const Residue<M>& b) {
-    return residue(internal::Modular<M>::choose(first, a.montgomery(), b.montgomery()));
-  };
   Residue<M> product = one;
   bool any_zero = false;
   for (int i = 0; i < count; ++i) {
     const Residue<M> x = residue(values[i]);
     const bool is_zero = x.is_zero();
-    inverses[i] = choose(is_zero, x, product).montgomery();
-    product *= choose(is_zero, one, x);
+    inverses[i] = select(is_zero, x, product).montgomery();
+    product *= select(is_zero, one, x);
     any_zero = any_zero || is_zero;
   }
   Inverse<M> rest = product.inverse();
@@ -30,7 +27,7 @@ __device__ bool batch_inverse(typename Residue<M>::Slice* inverses,
     for (int i = count - 1; i >= 0; --i) {
       const Residue<M> x = residue(values[i]);
       inverses[i] = (residue(inverses[i]) * rest.value).montgomery();
-      rest.value *= choose(x.is_zero(), one, x);
+      rest.value *= select(x.is_zero(), one, x);
     }
   }
   return one.is_zero() || (rest.exists && !any_zero);

@@ -17,6 +17,16 @@ __host__ __device__ Number<Words> tabulate(Function word_at) {
   return r;
 }
 
+// A slice's words, for work that each lane does alone.
+template <int Words>
+__host__ __device__ const Number<Words>& words_of(const Number<Words>& x) {
+  return x;
+}
+template <int Words, int Lanes>
+__host__ __device__ Number<Words> words_of(const LaneSlice<Words, Lanes>& x) {
+  return tabulate<Words>([&](int i) { return x.word[i]; });
+}
+
 // The right operand of an operator: a number, or an integer as C++ would convert it to one.
 template <int Words>
 struct Converted : Number<Words> {
@@ -88,6 +98,20 @@ __host__ __device__ Number<Words> to_number(Integer x) {
 template <int Size, int First = 0, int Words>
 __host__ __device__ Number<Size> resize(const Number<Words>& a) {
   return internal::tabulate<Size>([&](int i) { return internal::word_or_zero(a, First + i); });
+}
+
+// `condition ? a : b` word by word, since a choice between whole numbers is one between addresses,
+// in local memory.
+template <int Words>
+__host__ __device__ Number<Words> select(bool condition, const Number<Words>& a,
+                                         const internal::Operand<Words>& b) {
+  return internal::tabulate<Words>([&](int i) { return condition ? a.word[i] : b.word[i]; });
+}
+template <int Words, int Lanes>
+__host__ __device__ internal::LaneSlice<Words, Lanes> select(
+    bool condition, const internal::LaneSlice<Words, Lanes>& a,
+    const internal::LaneSlice<Words, Lanes>& b) {
+  return {internal::FromParts{}, select(condition, words_of(a), words_of(b))};
 }
 
 template <int Words>

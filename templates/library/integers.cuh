@@ -65,16 +65,25 @@ __host__ __device__ Number<Words> operator*(const Number<Words>& a,
   return r;
 }
 
+// These two take no Operand: C++20 also tries them reversed, which would be ambiguous.
 template <int Words>
-__host__ __device__ bool operator==(const Number<Words>& a, const internal::Operand<Words>& b) {
+__host__ __device__ bool operator==(const Number<Words>& a, const Number<Words>& b) {
   Word differences = 0;
   LIMBSMITH_UNROLLED
   for (int i = 0; i < Words; ++i) differences |= a.word[i] ^ b.word[i];
   return differences == 0;
 }
 template <int Words>
-__host__ __device__ bool operator!=(const Number<Words>& a, const internal::Operand<Words>& b) {
+__host__ __device__ bool operator!=(const Number<Words>& a, const Number<Words>& b) {
   return !(a == b);
+}
+template <int Words, class Integer, class = internal::IfInteger<Integer>>
+__host__ __device__ bool operator==(const Number<Words>& a, Integer b) {
+  return a == to_number<Words>(b);
+}
+template <int Words, class Integer, class = internal::IfInteger<Integer>>
+__host__ __device__ bool operator!=(const Number<Words>& a, Integer b) {
+  return a != to_number<Words>(b);
 }
 template <int Words>
 __host__ __device__ bool operator<(const Number<Words>& a, const internal::Operand<Words>& b) {

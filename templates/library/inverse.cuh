@@ -13,7 +13,7 @@ __device__ __forceinline__ bool modular_quotient(Slice& quotient, const Slice& n
   };
 
   // d x = f numerator / 2^excess, and e x = g numerator / 2^excess, since mul_word divides by 2^32.
-  DivisionSteps<Holders, Ring::kWords> steps(m.n, x);
+  DivisionSteps<Holders, Ring::kWords> steps(words_of(m.n), words_of(x));
   Slice d{};
   Slice e = numerator;
   int excess = 0;
@@ -27,9 +27,9 @@ __device__ __forceinline__ bool modular_quotient(Slice& quotient, const Slice& n
   for (; excess > 0; --excess) d = Ring::add(d, d, m);
 
   const bool negative = steps.f().above < 0;
-  const Slice unit = Ring::choose(negative, ~Slice{}, slice_of<Holders, Slice>(1));
+  const auto unit = select(negative, ~Number<Ring::kWords>{}, words_of(Ring::small(1)));
   const bool is_unit = Holders::all(steps.f().slice == unit);
-  quotient = Ring::choose(is_unit, Ring::negate_if(negative, d, m), {});
+  quotient = select(is_unit, Ring::negate_if(negative, d, m), Slice{});
   return is_unit;
 }
 

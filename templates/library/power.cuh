@@ -10,10 +10,12 @@ __device__ inline void keep_apart([[maybe_unused]] const void* array) {
 #endif
 }
 
-// `table` has room for 2^window slices, and window is at least 1.
+// `table` has room for 2^window slices, and window is at least 1. If `leading` is not null, it is
+// the power by the exponent's words above these, and `window` must divide 32 * words.
 template <class M, class Slice>
 __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* exponent, int words,
-                                                Slice* table, int window, const M& m) {
+                                                Slice* table, int window, const M& m,
+                                                const Slice* leading = nullptr) {
   using Ring = Modular<M>;
   keep_apart(table);
   keep_apart(exponent);
@@ -25,13 +27,13 @@ __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* e
     return funnel(high, low, place * window % 32) & (entries - 1);
   };
   int place = 32 * words / window;
-  while (place > 0 && !Ring::Holders::any_in_step(digit(place) != 0)) --place;
+  while (leading == nullptr && place > 0 && !Ring::Holders::any_in_step(digit(place) != 0)) --place;
 
   // One loop fills the table and then uses it, so that the code has one multiply and one square.
   // Its first two products are 1 * R^2 / R and that times the base.
   table[0] = m.r_squared;
   table[1] = base;
-  Slice power = slice_of<typename Ring::Holders, Slice>(1);
+  Slice power = Ring::small(1);
   LIMBSMITH_ROLLED
   for (int filled = 0; filled < entries || place > 0;) {
     const bool filling = filled < entries;
@@ -40,7 +42,7 @@ __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* e
     power = Ring::mul(power, table[filling ? Word{filled > 0} : digit(--place)], m);
     if (filling) {
       table[filled++] = power;
-      if (filled == entries) power = table[digit(place)];
+      if (filled == entries) power = *(leading != nullptr ? leading : &table[digit(place)]);
     }
   }
   return power;

@@ -10,6 +10,24 @@ __host__ __device__ inline Word montgomery_factor(Word low) {
   return 0 - inverse;
 }
 
+template <int Words>
+__host__ __device__ bool is_prepared(const Number<Words>& n, Word factor) {
+  return n.word[0] * factor == ~0U;
+}
+// Only the first lane has n's lowest word.
+template <int Words, int Lanes>
+__host__ __device__ bool is_prepared(const LaneSlice<Words, Lanes>& /*n*/, Word factor) {
+  return factor % 2 == 1;
+}
+
+template <class M>
+__device__ __forceinline__ void require_prepared([[maybe_unused]] const M& m) {
+  if constexpr (!M::Internal::kFixed) {
+    require(is_prepared(m.n, m.factor),
+            "the modulus is not ready: call prepare(), and check its status");
+  }
+}
+
 }  // namespace internal
 
 // Derives m from n, on the host or the device. Unless the status is kOk, m is unchanged.
@@ -20,7 +38,7 @@ template <int Words>
   Number<Words> power = Number<Words>{n == 1 ? 0U : 1U} << divider.shift();
   LIMBSMITH_ROLLED
   for (int i = 0; i < 2 * Words; ++i) divider.step(power, 0);
-  m = {n, power >> divider.shift(), internal::montgomery_factor(n.word[0])};
+  m = {internal::FromParts{}, n, power >> divider.shift(), internal::montgomery_factor(n.word[0])};
   return Status::kOk;
 }
 
@@ -29,35 +47,8 @@ template <int Words>
   Modulus<Words> reduced;
   if (const Status status = prepare(reduced, n); status != Status::kOk) return status;
   if (n.word[Words - 1] >> 30 != 0) return Status::kNoSpareBits;
-  m = {reduced.n, reduced.r_squared, reduced.n << 1, reduced.factor};
+  m = {internal::FromParts{}, reduced, reduced.n << 1};
   return Status::kOk;
 }
-
-// What Tensor, Split and Toeplitz offer, for a kernel that is written for any strategy.
-template <int Words>
-struct Cios {
-  static constexpr int kLanes = 1;
-  using Slice = Number<Words>;
-  using Modulus = limbsmith::Modulus<Words>;
-  using LazyModulus = limbsmith::LazyModulus<Words>;
-
-  __host__ __device__ static constexpr int shared_bytes(int /*threads*/) { return 0; }
-  __device__ static int rank() { return 0; }
-  __device__ static bool any(bool condition) { return condition; }
-  __device__ static Slice load(const Slice& whole) { return whole; }
-  __device__ static void store(Slice& whole, const Slice& x) { whole = x; }
-
-  template <class Prepared>
-  __device__ static const Prepared& bind(const Prepared& m, void* /*shared*/) {
-    return m;
-  }
-  template <class Prepared>
-  static void bind(const Prepared&& temporary, void* shared) = delete;
-
-  template <class Prepared>
-  [[nodiscard]] __device__ static Status prepare(Prepared& m, const Slice& n) {
-    return limbsmith::prepare(m, n);
-  }
-};
 
 }  // namespace limbsmith

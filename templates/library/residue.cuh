@@ -23,6 +23,26 @@ class ModulusLink<M, true> {
   __device__ M modulus() const { return {}; }
 };
 
+// A built-in integer as a sign and a size.
+template <class Integer>
+struct Magnitude {
+  static_assert(decltype(+Integer{}){1} / 2 == 0,
+                "this takes an integer, not a floating-point number");
+  static constexpr int kWords = sizeof(Integer) <= 4 ? 1 : sizeof(Integer) / 4;
+
+  __device__ explicit Magnitude(Integer x)
+      : negative(+x < decltype(+x){1} && +x != 0), size(to_number<kWords>(x)) {
+    size = select(negative, -size, size);
+  }
+
+  bool negative;
+  Number<kWords> size;
+};
+
+// Integers and floating-point numbers.
+template <class Type>
+using IfBuiltIn = decltype(static_cast<long long>(Type{}));
+
 }  // namespace internal
 
 template <class M>
@@ -47,7 +67,15 @@ class Residue : internal::ModulusLink<M> {
 
   // Any x below R.
   __device__ explicit Residue(const Slice& x, Link m = {})
-      : Link(m), x_(Ring::enter(x, m.modulus())) {}
+      : Link(m), x_(Ring::enter(x, checked_in_full(m))) {}
+
+  // Any built-in integer, also a negative one. Each lane of a number gives the same.
+  template <class Integer, class = internal::IfBuiltIn<Integer>>
+  __device__ explicit Residue(Integer x, Link m = {})
+      : Residue(of(internal::Magnitude<Integer>(x), m)) {}
+  // For `{7}`.
+  __device__ explicit Residue(long long x, Link m = {})
+      : Residue(of(internal::Magnitude<long long>(x), m)) {}
 
   // low + high R, such as a wide product.
   __device__ static Residue from_wide(const Slice& low, const Slice& high, Link m = {}) {
@@ -64,11 +92,11 @@ class Residue : internal::ModulusLink<M> {
 
   __device__ static Residue zero(Link m = {}) { return from_montgomery({}, m); }
   __device__ static Residue one(Link m = {}) {
-    return from_montgomery(Ring::leave(m.modulus().r_squared, m.modulus()), m);
+    return from_montgomery(Ring::leave(m.modulus().r_squared, checked_in_full(m)), m);
   }
 
   // The number below n.
-  __device__ Slice value() const { return Ring::leave(x_, modulus()); }
+  __device__ Slice value() const { return Ring::leave(x_, checked_in_full(*this)); }
   using Link::modulus;
 
   __device__ Residue operator-() const { return with(Ring::sub({}, x_, modulus())); }
@@ -79,17 +107,19 @@ class Residue : internal::ModulusLink<M> {
     return with(Ring::sub(x_, b.x_, modulus()));
   }
   __device__ Residue operator*(const Residue& b) const {
-    return with(Ring::mul(x_, b.x_, modulus()));
+    return with(Ring::mul(x_, b.x_, checked(*this)));
   }
-  __device__ Residue square() const { return with(Ring::sqr(x_, modulus())); }
-
-  __device__ Residue& operator+=(const Residue& b) { return *this = *this + b; }
-  __device__ Residue& operator-=(const Residue& b) { return *this = *this - b; }
-  __device__ Residue& operator*=(const Residue& b) { return *this = *this * b; }
+  // b must be a unit. inverse() says whether it is.
+  __device__ __forceinline__ Residue operator/(const Residue& b) const {
+    const Inverse<M> reciprocal = b.inverse();
+    internal::require(reciprocal.exists, "the divisor has no inverse: see Residue::inverse()");
+    return *this * reciprocal.value;
+  }
+  __device__ Residue square() const { return with(Ring::sqr(x_, checked(*this))); }
 
   __device__ bool is_zero() const { return Ring::is_zero(x_, modulus()); }
   __device__ bool operator==(const Residue& b) const {
-    return M::Internal::kLazy ? (*this - b).is_zero() : Ring::Holders::all(x_ == b.x_);
+    return M::Internal::kLazy ? (*this - b).is_zero() : Ring::equal(x_, b.x_);
   }
   __device__ bool operator!=(const Residue& b) const { return !(*this == b); }
 
@@ -103,16 +133,27 @@ class Residue : internal::ModulusLink<M> {
   __device__ __forceinline__ Residue pow(unsigned long long exponent) const {
     return pow(to_number<2>(exponent));
   }
+  template <class Integer, class = internal::IfBuiltIn<Integer>>
+  __device__ __forceinline__ Residue pow(Integer exponent) const {
+    const internal::Magnitude<Integer> parts(exponent);
+    internal::require(!parts.negative, "the exponent is negative: see Residue::inverse()");
+    return pow(parts.size);
+  }
+  template <int Words, int Lanes>
+  __device__ Residue pow(const internal::LaneSlice<Words, Lanes>& /*exponent*/) const {
+    static_assert(Words < 0, "each lane gives the whole exponent, not its slice");
+    return *this;
+  }
 
   // The same, with this thread's own table of 2^window slices, for a window from 1 to 16. In a
   // warp that keeps in step, all must give the same `words` and `window`.
   __device__ __forceinline__ Residue pow(const Word* exponent, int words, Slice* table,
                                          int window) const {
-    return with(internal::windowed_power(x_, exponent, words, table, window, modulus()));
+    return with(internal::windowed_power(x_, exponent, words, table, window, checked(*this)));
   }
 
   __device__ __forceinline__ Inverse<M> inverse() const {
-    const M& m = modulus();
+    const M& m = checked(*this);
     Slice quotient;
     const bool exists = internal::modular_quotient(quotient, m.r_squared, x_, m);
     return {with(quotient), exists};
@@ -122,6 +163,31 @@ class Residue : internal::ModulusLink<M> {
   struct Raw {};
   __device__ Residue(Raw, const Slice& x, Link m) : Link(m), x_(x) {}
   __device__ Residue with(const Slice& x) const { return from_montgomery(x, *this); }
+
+  // The modulus, for a product, and for the way into or out of Montgomery form.
+  __device__ __forceinline__ static decltype(auto) checked(const Link& link) {
+    Ring::Holders::require_in_step();
+    return link.modulus();
+  }
+  __device__ __forceinline__ static decltype(auto) checked_in_full(const Link& link) {
+    internal::require_prepared(link.modulus());
+    return checked(link);
+  }
+
+  template <class Integer>
+  __device__ __forceinline__ static Residue of(const internal::Magnitude<Integer>& x, Link m) {
+    const Residue size = of(x.size, m);
+    return size.with(Ring::negate_if(x.negative, size.x_, m.modulus()));
+  }
+  template <int Words>
+  __device__ __forceinline__ static Residue of(const Number<Words>& x, Link m) {
+    const Slice low = internal::slice_of<typename Ring::Holders, Ring::kWords>(x);
+    if constexpr (constexpr int kRest = Words - Ring::kWords * Ring::Holders::kLanes; kRest > 0) {
+      return Residue(low, m) + Residue(of(resize<kRest, Words - kRest>(x), m).x_, m);
+    } else {
+      return Residue(low, m);
+    }
+  }
 
   Slice x_;
 };

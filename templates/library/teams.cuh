@@ -6,6 +6,8 @@ __device__ inline Word thread_in_block() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 
+__device__ inline Word block_threads() { return blockDim.x * blockDim.y * blockDim.z; }
+
 // One thread, which goes its own way.
 struct Solo {
   static constexpr int kLanes = 1;
@@ -13,6 +15,7 @@ struct Solo {
   __host__ __device__ static Word from(int /*rank*/, Word x) { return x; }
   __host__ __device__ static bool all(bool condition) { return condition; }
   __host__ __device__ static bool any_in_step(bool condition) { return condition; }
+  __host__ __device__ static void require_in_step() {}
 };
 
 // `Lanes` neighbouring lanes of a warp whose 32 lanes all make the same calls.
@@ -35,12 +38,20 @@ struct Team {
 
   // Whether it holds anywhere in the warp. Loops and branches around routines must go by this.
   __device__ static bool any_in_step(bool condition) { return __ballot_sync(~0U, condition) != 0; }
+
+  // Without this check, a routine that lacks some lanes gives wrong numbers to the others.
+  __device__ __forceinline__ static void require_in_step() {
+    __syncwarp();
+    require(__activemask() == ~0U,
+            "all 32 lanes of a warp must make this call: see Warp::items() and select()");
+  }
 };
 
-// This lane's slice of a number below 2^32.
-template <class Holders, class Slice>
-__host__ __device__ Slice slice_of(Word w) {
-  return Slice{Holders::rank() == 0 ? w : 0};
+// This lane's slice, of `Words` words, of a number that each lane has whole.
+template <class Holders, int Words, int WholeWords>
+__device__ SliceOf<Words, Holders::kLanes> slice_of(const Number<WholeWords>& whole) {
+  const Number<WholeWords> own = whole >> (32 * Words * Holders::rank());
+  return SliceType<Words, Holders::kLanes>::from_words(resize<Words>(own));
 }
 
 }  // namespace limbsmith::internal

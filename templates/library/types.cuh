@@ -26,11 +26,54 @@ using DoubleWord = unsigned long long;
 
 struct Solo;
 
+// Lets only this header make a value from its raw parts.
+struct FromParts {};
+
+// One lane's words of a number that `Lanes` lanes hold. It is no Number, since a number's operators
+// would treat each lane's words as a short number of their own.
+template <int Words, int Lanes>
+struct alignas(Number<Words>) LaneSlice {
+  LaneSlice() = default;
+  __host__ __device__ LaneSlice(FromParts, const Number<Words>& x) {
+    LIMBSMITH_UNROLLED
+    for (int i = 0; i < Words; ++i) word[i] = x.word[i];
+  }
+
+  Word word[Words];
+};
+
+template <int Words, int Lanes>
+struct SliceType {
+  using Type = LaneSlice<Words, Lanes>;
+  __host__ __device__ static Type from_words(const Number<Words>& x) { return {FromParts{}, x}; }
+};
+template <int Words>
+struct SliceType<Words, 1> {
+  using Type = Number<Words>;
+  __host__ __device__ static Type from_words(const Number<Words>& x) { return x; }
+};
+template <int Words, int Lanes>
+using SliceOf = typename SliceType<Words, Lanes>::Type;
+
+// Stops the kernel with a message, as assert() does, but whatever NDEBUG says.
+__device__ __forceinline__ void require([[maybe_unused]] bool condition,
+                                        [[maybe_unused]] const char* message) {
+#ifdef __CUDA_ARCH__
+  if (condition) return;
+#if defined(__CUDACC_RTC__)
+  __assertfail(message, "limbsmith", 0, "a kernel", 1);
+#elif defined(__linux__)
+  __assert_fail(message, "limbsmith", 0, "a kernel");
+#endif
+  __trap();
+#endif
+}
+
 // What the templates need to know of a kind of modulus.
-template <class Holders, int SliceWords, bool Lazy, bool Fixed = false>
+template <class Holders, int SliceWords, bool Lazy, bool Fixed = false, int Lanes = 1>
 struct Traits {
   using Team = Holders;
-  using Slice = Number<SliceWords>;
+  using Slice = SliceOf<SliceWords, Lanes>;
   static constexpr bool kLazy = Lazy;
   static constexpr bool kFixed = Fixed;
 };
@@ -43,6 +86,11 @@ using FixedTraits = Traits<Solo, Words, Lazy, true>;
 template <int Words>
 struct Modulus {
   using Internal = internal::Traits<internal::Solo, Words, false>;
+  Modulus() = default;
+  __host__ __device__ Modulus(internal::FromParts, const Number<Words>& odd,
+                              const Number<Words>& square, Word inverse)
+      : n(odd), r_squared(square), factor(inverse) {}
+
   Number<Words> n;
   Number<Words> r_squared;  // R^2 mod n
   Word factor;              // -1/n mod 2^32
@@ -52,6 +100,11 @@ struct Modulus {
 template <int Words>
 struct LazyModulus {
   using Internal = internal::Traits<internal::Solo, Words, true>;
+  LazyModulus() = default;
+  __host__ __device__ LazyModulus(internal::FromParts, const Modulus<Words>& m,
+                                  const Number<Words>& doubled)
+      : n(m.n), r_squared(m.r_squared), twice(doubled), factor(m.factor) {}
+
   Number<Words> n;
   Number<Words> r_squared;
   Number<Words> twice;  // 2n

@@ -1,29 +1,31 @@
-// What the strategies offer whose routines a warp runs together.
+// What each strategy's type offers.
 
 namespace limbsmith {
 namespace internal {
 
 template <class Strategy, int Words, int Lanes>
 struct BoundModulus {
-  using Internal = Traits<Team<Lanes>, Words / Lanes, false>;
-  Number<Words / Lanes> n, r_squared;
+  using Internal = Traits<Team<Lanes>, Words / Lanes, false, false, Lanes>;
+  SliceOf<Words / Lanes, Lanes> n, r_squared;
   Word factor;
   Word table, scratch;  // addresses in shared memory
 };
 
 template <class Strategy, int Words, int Lanes>
 struct BoundLazyModulus {
-  using Internal = Traits<Team<Lanes>, Words / Lanes, true>;
-  Number<Words / Lanes> n, r_squared, twice;
+  using Internal = Traits<Team<Lanes>, Words / Lanes, true, false, Lanes>;
+  SliceOf<Words / Lanes, Lanes> n, r_squared, twice;
   Word factor;
   Word table, scratch;
 };
 
-// `Lanes` neighbouring lanes hold one number, least significant slice first.
+// For routines that a warp runs together. `Lanes` neighbouring lanes hold one number, least
+// significant slice first.
 template <class Strategy, int Words, int Lanes>
-struct Warp {
+struct Warp : SliceAccess<Team<Lanes>, Words> {
   static constexpr int kLanes = Lanes;
-  using Slice = Number<Words / Lanes>;
+  using Slice = SliceOf<Words / Lanes, Lanes>;
+  using SliceAccess<Team<Lanes>, Words>::load;
 
   // One lane's view of a modulus. Get it from bind() or prepare().
   using Modulus = BoundModulus<Strategy, Words, Lanes>;
@@ -40,27 +42,28 @@ struct Warp {
   // Whether the condition holds in any lane of the warp: a loop that goes by this keeps in step.
   __device__ static bool any(bool condition) { return Holders::any_in_step(condition); }
 
-  __device__ static Slice load(const Number<Words>& whole) {
-    return reinterpret_cast<const Slice*>(&whole)[rank()];
-  }
-  __device__ static void store(Number<Words>& whole, const Slice& x) {
-    reinterpret_cast<Slice*>(&whole)[rank()] = x;
-  }
+  // For `for (const auto item : items(count))`, which keeps the warp in step.
+  __device__ static Items<Team<Lanes>, Words> items(unsigned long long count) { return {count}; }
 
   // If the strategy has a table, every thread of the block must call this with the same arguments:
   // they wait for each other, and build it together. That ends any earlier view in `shared`.
-  __device__ static Modulus bind(const limbsmith::Modulus<Words>& m, void* shared) {
+  __device__ static Modulus bind(const limbsmith::Modulus<Words>& m, const SharedMemory& shared) {
+    require_prepared(m);
     return with_table({load(m.n), load(m.r_squared), m.factor}, shared);
   }
-  __device__ static LazyModulus bind(const limbsmith::LazyModulus<Words>& m, void* shared) {
+  __device__ static LazyModulus bind(const limbsmith::LazyModulus<Words>& m,
+                                     const SharedMemory& shared) {
+    require_prepared(m);
     const Modulus own = with_table({load(m.n), load(m.r_squared), m.factor}, shared);
     return {own.n, own.r_squared, load(m.twice), own.factor, own.table, own.scratch};
   }
 
   // A modulus for each number, from this lane's slice of n. Unless the status is kOk, m is
-  // unchanged.
+  // unchanged, and serves for meaningless results even if it was zero.
   [[nodiscard]] __device__ static Status prepare(Modulus& m, const Slice& n) {
     static_assert(Strategy::kTableParts == 0, "a table serves one modulus: use bind()");
+    Holders::require_in_step();
+    m.factor |= 1;
     const Word low = Holders::from(0, n.word[0]);
     Modulus own{n, {}, montgomery_factor(low)};
     own.r_squared = r_squared(own);
@@ -69,44 +72,51 @@ struct Warp {
     return Status::kOk;
   }
   [[nodiscard]] __device__ static Status prepare(LazyModulus& m, const Slice& n) {
+    Holders::require_in_step();
+    m.factor |= 1;
     const Word top = n.word[Words / Lanes - 1];
     const bool is_full = Holders::from(Lanes - 1, top) >> 30 != 0;
     const Word bit_from_below = Holders::from(rank() + Lanes - 1, top) >> 31;
     Modulus own{};
     if (const Status status = prepare(own, n); status != Status::kOk) return status;
     if (is_full) return Status::kNoSpareBits;
-    m = {own.n, own.r_squared, own.n << 1 | bit_from_below, own.factor};
+    m = {own.n, own.r_squared, Slices::from_words(words_of(own.n) << 1 | bit_from_below),
+         own.factor};
     return Status::kOk;
   }
 
  private:
   using Holders = Team<Lanes>;
+  using Slices = SliceType<Words / Lanes, Lanes>;
 
   // Doubles n's top bit up to 2^Words in Montgomery form, which five squares take to R.
   __device__ static Slice r_squared(const Modulus& m) {
     using Ring = Modular<Modulus>;
     constexpr int kSliceBits = 32 * Words / Lanes;
-    const int width = bit_width(m.n);
+    const int width = bit_width(words_of(m.n));
     int bit = 0;
     for (int lane = 0; lane < Lanes; ++lane) {
       const int its = static_cast<int>(Holders::from(lane, width));
       if (its > 0) bit = lane * kSliceBits + its - 1;
     }
-    Slice power = Slice{bit > 0 ? 1U : 0U} << (bit - rank() * kSliceBits);
+    const Number<Words / Lanes> one{bit > 0 ? 1U : 0U};
+    Slice power = Slices::from_words(one << (bit - rank() * kSliceBits));
     for (; Holders::any_in_step(bit < 33 * Words); ++bit) {
-      power = Ring::choose(bit < 33 * Words, Ring::add(power, power, m), power);
+      power = select(bit < 33 * Words, Ring::add(power, power, m), power);
     }
     LIMBSMITH_ROLLED
     for (int i = 0; i < 5; ++i) power = Ring::sqr(power, m);
     return power;
   }
 
-  __device__ static Modulus with_table(Modulus m, void* shared) {
+  __device__ static Modulus with_table(Modulus m, [[maybe_unused]] const SharedMemory& shared) {
+    Holders::require_in_step();
     if constexpr (Strategy::kTableParts > 0) {
-      m.table = static_cast<Word>(__cvta_generic_to_shared(shared));
+      const Word threads = block_threads();
+      m.table = shared.address_of(shared_bytes(threads));
       m.scratch = m.table + shared_bytes(thread_in_block() / 32 * 32);
-      const Word threads = blockDim.x * blockDim.y * blockDim.z;
-      __syncthreads();
+      require(static_cast<Word>(__syncthreads_count(1)) == threads,
+              "every thread of the block must call bind()");
       LIMBSMITH_ROLLED
       for (Word part = thread_in_block(); part < Strategy::kTableParts; part += threads) {
         fill_table(part, m);
@@ -118,4 +128,43 @@ struct Warp {
 };
 
 }  // namespace internal
+
+// What Tensor, Split and Toeplitz offer, for a kernel that is written for any strategy.
+template <int Words>
+struct Cios {
+  static constexpr int kLanes = 1;
+  using Slice = Number<Words>;
+  using Modulus = limbsmith::Modulus<Words>;
+  using LazyModulus = limbsmith::LazyModulus<Words>;
+
+  __host__ __device__ static constexpr int shared_bytes(int /*threads*/) { return 0; }
+  __device__ static int rank() { return 0; }
+  __device__ static bool any(bool condition) { return condition; }
+  __device__ static Slice load(const Slice& whole) { return whole; }
+  __device__ static void store(Slice& whole, const Slice& x) { whole = x; }
+
+  __device__ static internal::Items<internal::Solo, Words> items(unsigned long long count) {
+    return {count};
+  }
+
+  template <class Prepared>
+  __device__ static const Prepared& bind(const Prepared& m, void* /*shared*/) {
+    internal::require_prepared(m);
+    return m;
+  }
+  template <class Prepared>
+  static void bind(const Prepared&& temporary, void* shared) = delete;
+
+  template <class Prepared>
+  [[nodiscard]] __device__ static Status prepare(Prepared& m, const Slice& n) {
+    const Status status = limbsmith::prepare(m, n);
+    if (status != Status::kOk && !internal::is_prepared(m.n, m.factor)) {
+      m = Prepared();  // becomes the modulus 1, so that the thread can go on as a warp's lanes do
+      m.n.word[0] = 1;
+      m.factor = ~0U;
+    }
+    return status;
+  }
+};
+
 }  // namespace limbsmith

@@ -10,6 +10,7 @@ import re
 from limbsmith.ptx.parser import parse
 
 _STATEMENT = re.compile(r'asm(?: volatile)?\(R"ptx\((?P<body>.*?)\)ptx"(?P<operands>.*?);', re.S)
+_END_OF_SHARED_MEMORY = re.compile(r"(Word end_of_shared_memory\(\) \{).*?\n\}", re.S)
 _OPERAND = re.compile(r'"(=?)[rl]"\(([^)]*)\)')
 _ITEM = re.compile(r"[-%\w]+")
 _RUBBISH = 0xDEADBEEF
@@ -52,4 +53,5 @@ def _call(statement):
 
 
 def emulated(header):
+    header = _END_OF_SHARED_MEMORY.sub(r"\1 return emulator::shared_memory().size(); }", header)
     return _STATEMENT.sub(_call, header)

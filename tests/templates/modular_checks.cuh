@@ -6,7 +6,7 @@
 
 namespace checks {
 
-constexpr int kResidueResults = 15;
+constexpr int kResidueResults = 21;
 
 template <int Words>
 struct ModularCase {
@@ -21,10 +21,11 @@ constexpr int kWordsOf = Warp::kLanes * sizeof(typename Warp::Slice) / sizeof(Wo
 template <class Warp>
 using CaseOf = ModularCase<kWordsOf<Warp>>;
 
-template <int Words, class M>
-__device__ Residue<M> from_wide(const Number<Words>& low, const Number<Words>& high, const M& m) {
+template <class Slice, class M>
+__device__ Residue<M> from_wide(const Slice& low, const Slice& high, const M& m) {
   if constexpr (M::Internal::Team::kLanes == 1) {
-    return Residue<M>::from_wide(resize<2 * Words>(low) | resize<2 * Words, -Words>(high), m);
+    constexpr int kWords = sizeof(Slice) / sizeof(Word);
+    return Residue<M>::from_wide(resize<2 * kWords>(low) | resize<2 * kWords, -kWords>(high), m);
   } else {
     return Residue<M>::from_wide(low, high, m);
   }
@@ -35,6 +36,9 @@ __device__ void evaluate(CaseOf<Warp>& item, const M& m) {
   const auto a = Warp::load(item.a), b = Warp::load(item.b);
   const Residue x(a, m), y(b, m);
   const Inverse<M> inverse = x.inverse();
+  const auto exponent =
+      static_cast<unsigned long long>(item.exponent.word[1]) << 32 | item.exponent.word[0];
+  const auto signed_exponent = static_cast<long long>(exponent);
   typename Warp::Slice table[2];
   Residue<M> z = x;
   ((z += y) *= z) -= y;
@@ -48,20 +52,26 @@ __device__ void evaluate(CaseOf<Warp>& item, const M& m) {
       z,
       Residue<M>::one(m) + Residue<M>::zero(m),
       from_wide(a, b, m),
-      x.pow(static_cast<unsigned long long>(item.exponent.word[1]) << 32 | item.exponent.word[0]),
+      x.pow(exponent),
       y.pow(item.exponent.word, 1, table, 1),
       inverse.value,
+      Residue<M>({7}, m),
+      Residue(signed_exponent, m),
+      Residue(-(__int128{1} << 126) - 1, m),
+      (3 * x - 1U) * -5 + (1 - y),
+      select(item.exponent.word[0] % 2 == 1, x, y),
+      y / select(inverse.exists, x, Residue(2, m)),
   };
   const typename Warp::Slice values[] = {x.montgomery(), y.montgomery(), (x - y).montgomery()};
   typename Warp::Slice inverses[3];
   const bool all_units = batch_inverse(inverses, values, 3, m);
 #pragma unroll 1
   for (int i = 0; i < kResidueResults; ++i) {
-    const auto& inner = i < 12 ? others[i].montgomery() : inverses[i - 12];
+    const auto& inner = i < 18 ? others[i].montgomery() : inverses[i - 18];
     Warp::store(item.results[i], Residue<M>::from_montgomery(inner, m).value());
   }
-  const Word flags =
-      inverse.exists + 2 * all_units + 4 * x.is_zero() + 8 * (x == y) + 16 * (x != y);
+  const Word flags = inverse.exists + 2 * all_units + 4 * x.is_zero() + 8 * (x == y) +
+                     16 * (x != y) + 32 * (x == -1);
   if (Warp::rank() == 0) item.results[kResidueResults] = {flags};
 }
 
@@ -75,8 +85,7 @@ template <class Warp, class M>
 __global__ void evaluate_own(CaseOf<Warp>* items) {
   CaseOf<Warp>& item = items[thread_index() / Warp::kLanes];
   M m{};
-  const Word three = Warp::rank() == 0 ? 3 : 0;
-  if (Warp::prepare(m, {three}) != Status::kOk) return;
+  if (Warp::prepare(m, Warp::load(Number<kWordsOf<Warp>>{3})) != Status::kOk) return;
   const Status status = Warp::prepare(m, Warp::load(item.n));
   if (Warp::rank() == 0) item.status = status;
   evaluate<Warp>(item, m);
@@ -111,10 +120,17 @@ void expect_residues(const ModularCase<Words>& item, const mpz_class& n) {
       {"pow", power_mod(a, exponent, n)},
       {"pow with a table", power_mod(b, item.exponent.word[0], n)},
       {"inverse", inverse_or_zero(a, n)},
+      {"a constant in braces", 7 % n},
+      {"a signed integer", modulo(exponent - (exponent >> 63 << 64), n)},
+      {"a wide negative integer", modulo(-two_to(126) - 1, n)},
+      {"integer operands", modulo(-15 * a + 6 - b, n)},
+      {"select", (exponent % 2 == 1 ? a : b) % n},
+      {"/", b * inverse_or_zero(gcd(a, n) == 1 ? a : 2, n) % n},
       {"batch_inverse's first", inverse_or_zero(a, n)},
       {"batch_inverse's second", inverse_or_zero(b, n)},
       {"batch_inverse's third", inverse_or_zero(a - b, n)},
-      {"the flags", (gcd(a, n) == 1) + 2 * all_units + 4 * (a % n == 0) + (equal ? 8 : 16)},
+      {"the flags", (gcd(a, n) == 1) + 2 * all_units + 4 * (a % n == 0) + (equal ? 8 : 16) +
+                        32 * ((a + 1) % n == 0)},
   };
   expect(item.results, expected, {n, a, b, exponent});
 }
@@ -175,6 +191,30 @@ void check_fixed() {
   }
 }
 
+template <class Warp, class Whole>
+__global__ void double_each(const __grid_constant__ Whole whole, Number<kWordsOf<Warp>>* xs,
+                            int count) {
+  const auto& m = Warp::bind(whole, shared_memory());
+  for (const auto item : Warp::items(count))
+    item.store(xs, (Residue(item.load(xs), m) * 2).value());
+}
+
+/// Counts that fill no warp, and that need several turns of the two blocks.
+template <class Warp, class Whole>
+void check_items(const Whole& whole) {
+  constexpr int kWords = kWordsOf<Warp>;
+  for (const int count : {0, 1, 5 * kThreads / Warp::kLanes + 1}) {
+    const auto xs = allocate<Number<kWords>>(count + 1);
+    for (int i = 0; i <= count; ++i) xs[i] = to_number<kWords>(mpz_class(i + 1));
+    launch(double_each<Warp, Whole>, 2 * kThreads, Warp::shared_bytes(kThreads), whole, xs.get(),
+           count);
+    for (int i = 0; i <= count; ++i) {
+      const Expected expected[] = {{"items", (i + 1) * (i < count ? 2 : 1)}};
+      expect({xs[i]}, expected, {i, count});
+    }
+  }
+}
+
 template <class Warp, template <int> class Form>
 void check_shared(int moduli) {
   constexpr int kWords = kWordsOf<Warp>;
@@ -183,6 +223,7 @@ void check_shared(int moduli) {
     const mpz_class n = edge_modulus(i, 32 * kWords - 2 * Form<kWords>::Internal::kLazy);
     if (prepare(whole, to_number<kWords>(n)) != Status::kOk) std::exit(1);
     check_bound<Warp>(whole);
+    if (i == 0) check_items<Warp>(whole);
   }
 }
 

@@ -11,7 +11,7 @@ from limbsmith.ptx.routine import (
     Parameter,
     Routine,
     Slot,
-    number,
+    lane_slice,
     number_alignment,
     word_slots,
 )
@@ -122,7 +122,7 @@ class Ring:
         return Parameter("m", cpp_type, tuple(slots), number_alignment(self.words))
 
     def number(self, name: str) -> Parameter:
-        return number(name, self.words)
+        return lane_slice(name, self.words, self.lanes)
 
     def routine(
         self, name: str, inputs: Sequence[Parameter], code: Code, results: Sequence[str]

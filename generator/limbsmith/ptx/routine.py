@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -62,6 +62,12 @@ def number(name: str, words: int) -> Parameter:
     """Mirrors Number in types.cuh."""
     slots = tuple(word_slots(name, name, words))
     return Parameter(name, f"Number<{words}>", slots, number_alignment(words))
+
+
+def lane_slice(name: str, words: int, lanes: int) -> Parameter:
+    """One lane's `words` of a number. Mirrors SliceOf in types.cuh."""
+    whole = number(name, words)
+    return replace(whole, cpp_type=f"internal::LaneSlice<{words}, {lanes}>") if lanes > 1 else whole
 
 
 class Contract(NamedTuple):

@@ -4,7 +4,9 @@
 #pragma once
 
 #include <bit>
+#include <cassert>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <initializer_list>
 #include <memory>
@@ -23,10 +25,14 @@
 struct dim3 {
   unsigned x, y, z;
 };
-extern dim3 threadIdx, blockIdx, blockDim;
+extern dim3 threadIdx, blockIdx, blockDim, gridDim;
 
 void __syncthreads();
+int __syncthreads_count(int condition);
 void __syncwarp();
+inline unsigned __activemask() { return ~0U; }  // lanes that are out of step end in __syncwarp
+bool __isShared(const void* address);
+[[noreturn]] inline void __trap() { std::abort(); }
 unsigned __shfl_sync(unsigned members, unsigned x, int rank, int lanes);
 unsigned __ballot_sync(unsigned members, bool condition);
 std::size_t __cvta_generic_to_shared(const void* address);

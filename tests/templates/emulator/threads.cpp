@@ -8,7 +8,7 @@
 
 #include "cuda.hpp"
 
-dim3 threadIdx, blockIdx, blockDim;  // NOLINT(readability-identifier-naming)
+dim3 threadIdx, blockIdx, blockDim, gridDim;  // NOLINT(readability-identifier-naming)
 
 namespace emulator {
 namespace {
@@ -108,6 +108,7 @@ void launch(unsigned blocks, unsigned threads, std::size_t shared_bytes,
                 std::vector<Meeting>(threads / kWarpLanes)};
   block = &running;
   blockDim = {threads, 1, 1};
+  gridDim = {blocks, 1, 1};
   for (blockIdx.x = 0; blockIdx.x < blocks; ++blockIdx.x) run_block();
   block = nullptr;
 }
@@ -129,6 +130,16 @@ void meet(const void* place, void* brought, const std::function<void(std::span<v
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 void __syncthreads() {
   if (attend(emulator::block->barrier, blockDim.x)) adjourn(emulator::block->barrier);
+}
+
+int __syncthreads_count(int condition) {
+  if (condition == 0) emulator::fail("only a count of all threads is emulated");
+  __syncthreads();
+  return static_cast<int>(blockDim.x);
+}
+
+bool __isShared(const void* address) {
+  return __cvta_generic_to_shared(address) <= emulator::shared_memory().size();
 }
 
 void __syncwarp() { emulator::exchange(__func__, ~0U, 0); }
