@@ -12,8 +12,8 @@ using Element = limbsmith::Residue<limbsmith::Secp256k1>;
 __global__ void find_points(Number<8>* ys, unsigned count) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= count) return;
-  const Element x(Number<8>{i});
-  const Element side = x.square() * x + Element(Number<8>{7});
+  const Element x(i);
+  const Element side = x.square() * x + 7;
   const Element y = side.pow((x.modulus().n >> 2) + 1);
   ys[i] = y.square() == side ? y.value() : Number<8>{};
 }
