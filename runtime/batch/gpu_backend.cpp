@@ -76,23 +76,23 @@ class GpuRun {
     const int y_words = static_cast<int>(shape.y_words());
     const int piece = window > 0 ? words_to_a_launch(shape, window) : y_words;
     if (piece < y_words) unfinished_.reserve(shape.padded * words_);
-    return std::async(std::launch::async, [this, &slot, threads, window, y_words, piece] {
-      double seconds = 0;
-      for (int end = y_words; end > 0;) {
-        const int first = (end - 1) / piece * piece;
-        const std::uint32_t* const leading = end < y_words ? unfinished_.get() : nullptr;
-        std::uint32_t* const unfinished = first > 0 ? unfinished_.get() : nullptr;
-        const auto start = [&](const auto& moduli) {
-          return gpu::launch(device_, kernel_, threads, moduli, slot.xs.get(),
-                             slot.chunk.shape.padded, slot.ys.get() + first, end - first,
-                             job_.shares_exponent() ? 0 : y_words, tables_.get(), window, leading,
-                             unfinished);
-        };
-        seconds += shared_modulus_ ? start(*shared_modulus_) : start(slot.moduli.get());
-        end = first;
-      }
-      return seconds;
-    });
+    std::uint32_t* const unfinished = piece < y_words ? unfinished_.get() : slot.xs.get();
+    return std::async(
+        std::launch::async, [this, &slot, threads, window, y_words, piece, unfinished] {
+          double seconds = 0;
+          for (int end = y_words; end > 0;) {
+            const int first = (end - 1) / piece * piece;
+            const auto start = [&](const auto& moduli) {
+              return gpu::launch(device_, kernel_, threads, moduli, slot.xs.get(),
+                                 slot.chunk.shape.padded, slot.ys.get() + first, end - first,
+                                 job_.shares_exponent() ? 0 : y_words, tables_.get(), window,
+                                 unfinished, end == y_words, first == 0);
+            };
+            seconds += shared_modulus_ ? start(*shared_modulus_) : start(slot.moduli.get());
+            end = first;
+          }
+          return seconds;
+        });
   }
 
   /// Fetches a launched slot's results, and checks two of them.

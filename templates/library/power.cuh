@@ -10,11 +10,12 @@ __device__ inline void keep_apart([[maybe_unused]] const void* array) {
 #endif
 }
 
-// `table` has room for 2^window slices, and window is at least 1. If `leading` is not null, it is
-// the power by the exponent's words above these, and `window` must divide 32 * words.
+// `table` has room for 2^window slices, and window is at least 1. If the power `goes_on`, `leading`
+// has that by the exponent's words above these, and `window` must divide 32 * words.
 template <class M, class Slice>
 __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* exponent, int words,
                                                 Slice* table, int window, const M& m,
+                                                bool goes_on = false,
                                                 const Slice* leading = nullptr) {
   using Ring = Modular<M>;
   keep_apart(table);
@@ -27,7 +28,7 @@ __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* e
     return funnel(high, low, place * window % 32) & (entries - 1);
   };
   int place = 32 * words / window;
-  while (leading == nullptr && place > 0 && !Ring::Holders::any_in_step(digit(place) != 0)) --place;
+  while (!goes_on && place > 0 && !Ring::Holders::any_in_step(digit(place) != 0)) --place;
 
   // One loop fills the table and then uses it, so that the code has one multiply and one square.
   // Its first two products are 1 * R^2 / R and that times the base.
@@ -42,7 +43,7 @@ __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* e
     power = Ring::mul(power, table[filling ? Word{filled > 0} : digit(--place)], m);
     if (filling) {
       table[filled++] = power;
-      if (filled == entries) power = *(leading != nullptr ? leading : &table[digit(place)]);
+      if (filled == entries) power = *(goes_on ? leading : &table[digit(place)]);
     }
   }
   return power;

@@ -16,14 +16,14 @@ class SharedMemory {
   template <class Pointer>
   __device__ SharedMemory(Pointer&& start) : start_(start), bytes_(size_of(&start)) {}
 
-  // Its address, once it is known to have room.
-  __device__ Word address_of(Word bytes) const {
+  __device__ void* start() const { return start_; }
+
+  __device__ void require_room(Word bytes) const {
     require(start_ != nullptr && __isShared(start_), "this strategy's bind() needs shared memory");
     const auto address = static_cast<Word>(__cvta_generic_to_shared(start_));
     require(address % 16 == 0, "bind() needs shared memory that is aligned to 16 bytes");
     require(bytes <= bytes_ && address + bytes <= end_of_shared_memory(),
             "too little shared memory: launch with Warp::shared_bytes(threads)");
-    return address;
   }
 
  private:

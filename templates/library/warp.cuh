@@ -47,43 +47,58 @@ struct Warp : SliceAccess<Team<Lanes>, Words> {
 
   // If the strategy has a table, every thread of the block must call this with the same arguments:
   // they wait for each other, and build it together. That ends any earlier view in `shared`.
-  __device__ static Modulus bind(const limbsmith::Modulus<Words>& m, const SharedMemory& shared) {
+  template <class Prepared>
+  __device__ static auto bind(const Prepared& m, const SharedMemory& shared) {
     require_prepared(m);
-    return with_table({load(m.n), load(m.r_squared), m.factor}, shared);
-  }
-  __device__ static LazyModulus bind(const limbsmith::LazyModulus<Words>& m,
-                                     const SharedMemory& shared) {
-    require_prepared(m);
-    const Modulus own = with_table({load(m.n), load(m.r_squared), m.factor}, shared);
-    return {own.n, own.r_squared, load(m.twice), own.factor, own.table, own.scratch};
+    Holders::require_in_step();
+    if constexpr (Strategy::kTableParts > 0) {
+      shared.require_room(shared_bytes(block_threads()));
+      require(static_cast<Word>(__syncthreads_count(1)) == block_threads(),
+              "every thread of the block must call bind()");
+    }
+    return Internal::bind(m, shared.start());
   }
 
-  // A modulus for each number, from this lane's slice of n. Unless the status is kOk, m is
-  // unchanged, and serves for meaningless results even if it was zero.
-  [[nodiscard]] __device__ static Status prepare(Modulus& m, const Slice& n) {
-    static_assert(Strategy::kTableParts == 0, "a table serves one modulus: use bind()");
+  // A modulus for each number, from this lane's slice of n. Unless the status is kOk, m keeps its
+  // value, and serves for meaningless results even if that is zero.
+  template <class Prepared>
+  [[nodiscard]] __device__ static Status prepare(Prepared& m, const Slice& n) {
     Holders::require_in_step();
     m.factor |= 1;
-    const Word low = Holders::from(0, n.word[0]);
-    Modulus own{n, {}, montgomery_factor(low)};
-    own.r_squared = r_squared(own);
-    if (low % 2 == 0) return Status::kEvenModulus;
-    m = own;
-    return Status::kOk;
+    return Internal::prepare(m, n);
   }
-  [[nodiscard]] __device__ static Status prepare(LazyModulus& m, const Slice& n) {
-    Holders::require_in_step();
-    m.factor |= 1;
-    const Word top = n.word[Words / Lanes - 1];
-    const bool is_full = Holders::from(Lanes - 1, top) >> 30 != 0;
-    const Word bit_from_below = Holders::from(rank() + Lanes - 1, top) >> 31;
-    Modulus own{};
-    if (const Status status = prepare(own, n); status != Status::kOk) return status;
-    if (is_full) return Status::kNoSpareBits;
-    m = {own.n, own.r_squared, Slices::from_words(words_of(own.n) << 1 | bit_from_below),
-         own.factor};
-    return Status::kOk;
-  }
+
+  // The same without the checks, for kernels whose launches the runtime makes.
+  struct Internal {
+    __device__ static Modulus bind(const limbsmith::Modulus<Words>& m, void* shared) {
+      return with_table({load(m.n), load(m.r_squared), m.factor}, shared);
+    }
+    __device__ static LazyModulus bind(const limbsmith::LazyModulus<Words>& m, void* shared) {
+      const Modulus own = with_table({load(m.n), load(m.r_squared), m.factor}, shared);
+      return {own.n, own.r_squared, load(m.twice), own.factor, own.table, own.scratch};
+    }
+
+    [[nodiscard]] __device__ static Status prepare(Modulus& m, const Slice& n) {
+      static_assert(Strategy::kTableParts == 0, "a table serves one modulus: use bind()");
+      const Word low = Holders::from(0, n.word[0]);
+      Modulus own{n, {}, montgomery_factor(low)};
+      own.r_squared = r_squared(own);
+      if (low % 2 == 0) return Status::kEvenModulus;
+      m = own;
+      return Status::kOk;
+    }
+    [[nodiscard]] __device__ static Status prepare(LazyModulus& m, const Slice& n) {
+      const Word top = n.word[Words / Lanes - 1];
+      const bool is_full = Holders::from(Lanes - 1, top) >> 30 != 0;
+      const Word bit_from_below = Holders::from(rank() + Lanes - 1, top) >> 31;
+      Modulus own{};
+      if (const Status status = prepare(own, n); status != Status::kOk) return status;
+      if (is_full) return Status::kNoSpareBits;
+      m = {own.n, own.r_squared, Slices::from_words(words_of(own.n) << 1 | bit_from_below),
+           own.factor};
+      return Status::kOk;
+    }
+  };
 
  private:
   using Holders = Team<Lanes>;
@@ -109,14 +124,12 @@ struct Warp : SliceAccess<Team<Lanes>, Words> {
     return power;
   }
 
-  __device__ static Modulus with_table(Modulus m, [[maybe_unused]] const SharedMemory& shared) {
-    Holders::require_in_step();
+  __device__ static Modulus with_table(Modulus m, void* shared) {
     if constexpr (Strategy::kTableParts > 0) {
-      const Word threads = block_threads();
-      m.table = shared.address_of(shared_bytes(threads));
+      m.table = static_cast<Word>(__cvta_generic_to_shared(shared));
       m.scratch = m.table + shared_bytes(thread_in_block() / 32 * 32);
-      require(static_cast<Word>(__syncthreads_count(1)) == threads,
-              "every thread of the block must call bind()");
+      const Word threads = block_threads();
+      __syncthreads();
       LIMBSMITH_ROLLED
       for (Word part = thread_in_block(); part < Strategy::kTableParts; part += threads) {
         fill_table(part, m);
@@ -165,6 +178,17 @@ struct Cios {
     }
     return status;
   }
+
+  struct Internal {
+    template <class Prepared>
+    __device__ static const Prepared& bind(const Prepared& m, void* /*shared*/) {
+      return m;
+    }
+    template <class Prepared>
+    [[nodiscard]] __device__ static Status prepare(Prepared& m, const Slice& n) {
+      return limbsmith::prepare(m, n);
+    }
+  };
 };
 
 }  // namespace limbsmith

@@ -90,6 +90,23 @@ TEST(BatchOnEitherBackend, MoreItemsThanOneLaunchTakes) {
   for (std::size_t i = 0; i < count; ++i) ASSERT_TRUE(cubes[i] == i * i % n * i % n) << i;
 }
 
+TEST(BatchOnEitherBackend, ExponentsOfSeveralLaunches) {
+  Random random(3);
+  Batch batch = make_batch();
+  for (const long bits : {96, 512, 2048}) {
+    if (!serves("batch", words_for(bits))) continue;
+    const long exponent_bits = (processors().gpu_required() ? 100'000'000 : 1'000'000) / bits;
+    const Integer n = random_odd(bits, random);
+    Trial trial;
+    for (const Integer& exponent : {random_odd(exponent_bits, random),
+                                    NTL::power2_ZZ(exponent_bits / 2), Integer(0), Integer(5)}) {
+      trial.add(random_odd(bits, random), n, exponent, n);
+    }
+    EXPECT_EQ(batch.power(trial.xs, trial.exponents, to_gmp(n)), trial.powers);
+    EXPECT_EQ(batch.power(trial.xs, trial.exponents, trial.moduli), trial.powers);
+  }
+}
+
 TEST(BatchOnEitherBackend, AnyOperandMayBeSharedAndArraysMayBeEmpty) {
   Batch batch = make_batch();
   const Numbers two{5, 7};
@@ -159,6 +176,17 @@ TEST(BatchCalls, ManySmallSavingsStartTheGpu) {
   EXPECT_EQ(place(small).device, nullptr);
   EXPECT_NE(place(small).device, nullptr);
   EXPECT_EQ(place({"batch", 3, 0.01, 0.02}).device, nullptr);
+}
+
+TEST(BatchCalls, ALongExponentTakesShortLaunches) {
+  IdleCard card;
+  // A product takes the card 64 microseconds, so the power takes it 6.4 seconds.
+  const gpu::Image image{"batch", {3, "cios", 1, "launch"}, {.width = 3, .busy_seconds = 1e-6}};
+  const mpz_class exponent = mpz_class(1) << 100'000;
+  batch::run({batch::Operation::kPower, 1, exponent, 101}, 1, [&](const Demand& /*demand*/) {
+    return Placement{&card, &image};
+  });
+  EXPECT_NEAR(card.launches, 32, 2);
 }
 
 TEST(BatchCalls, ItemsKeepTheirPlacesOverLaunchesAndAWrongResultIsCaught) {
