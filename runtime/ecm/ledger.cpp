@@ -43,6 +43,8 @@ void Ledger::absorb(const Batch& batch, const Yield& yield) {
   if (!has_state()) return;
   for (const Group& group : batch) changes_.jobs.insert(group.job);
   drop(batch);
+  // Now, while the next batch runs, unless that would mean a flush of the save file each time.
+  if (files_.save == nullptr) record();
   checkpoint_if_due();
 }
 
@@ -64,7 +66,8 @@ void Ledger::record() {
   if (!in_step_ || (changes_.jobs.empty() && changes_.batches.empty())) return;
   if (files_.save != nullptr && is_saving()) files_.save->flush_to_disk();
   files_.state->record(changes_,
-                       files_.save ? std::optional(files_.save->settled_size()) : std::nullopt);
+                       files_.save ? std::optional(files_.save->settled_size()) : std::nullopt,
+                       processors_.threads());
   changes_ = {};
 }
 

@@ -41,10 +41,8 @@ class Runner::Shift {
  private:
   void prepare_jobs() {
     std::map<std::pair<int, std::uint64_t>, std::vector<Job*>> families;
-    for (Job& job : jobs_) {
-      runner_.planner_.admit(job);
-      if (files_.state != nullptr) files_.state->restore(job);
-    }
+    for (Job& job : jobs_) runner_.planner_.admit(job);
+    if (files_.state != nullptr) files_.state->restore(jobs_, threads_);
     parallel_for(threads_, jobs_.size(),
                  [&](std::size_t i) { examine(jobs_[i], plan_, monitor_); });
     for (Job& job : jobs_) {

@@ -279,3 +279,14 @@ def test_a_disk_without_locks_serves_too(ecm, tmp_path):
     )
     assert first.stdout == second.stdout != ""
     assert "error" not in first.stderr + second.stderr
+
+
+def test_many_finished_numbers_share_records_and_come_back(ecm, tmp_path):
+    numbers = [f"{1001 + 2 * i}*(2^{(61, 127, 521)[i % 3]}-1)\n" for i in range(2500)]
+    command = ["--device", "cpu", "--state", tmp_path / "state", "-gpucurves", 500, "-c", 1]
+    first, again = (ecm(*command, "--json", 8, 0, stdin="".join(numbers)) for _ in range(2))
+    assert first.stdout == again.stdout  # with the same random sigmas
+    assert len(first.stdout.splitlines()) == 2500
+    assert len(query(tmp_path / "state", "SELECT 1 FROM records")) < 250
+    numbers[1500] = "1001\n"
+    assert "number 1501 of its input" in ecm(*command, 8, 0, stdin="".join(numbers)).stderr

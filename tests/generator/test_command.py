@@ -44,7 +44,7 @@ def test_each_routine_states_its_contract_and_cost():
     comments = {
         name: " ".join(comment.replace("//", "").split())
         for comment, name in re.findall(
-            r"((?://.*\n)+)__device__ __forceinline__ void (\w+)", header
+            r"((?://.*\n)+)__device__ __forceinline__ void (\w+)\(\n", header
         )
     }
     assert len(comments) == header.count('R"ptx(')

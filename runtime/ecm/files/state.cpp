@@ -8,20 +8,29 @@
 #include "ecm/files/state_checks.hpp"
 #include "support/checksum.hpp"
 #include "support/error.hpp"
+#include "support/parallel.hpp"
 
 namespace limbsmith::ecm {
 namespace {
 
 constexpr std::int32_t kApplicationId = 0x4C534543;  // "LSEC"
-// Version 2 has each cell in one record, and version 1 also has one batch and no "done".
+// Version 2 has no "numbers" and each cell in one record, and version 1 also has one batch and no
+// "done".
 constexpr int kFormatVersion = 3;
 
 // The kinds of record. All but a cell's are decimal numbers between spaces.
 constexpr std::string_view kJobRecord = "number";
+constexpr std::string_view kBlockRecord = "numbers";
 constexpr std::string_view kDoneRecord = "done";
 constexpr std::string_view kBatchRecord = "batch";
 constexpr std::string_view kCellRecord = "cell";
 constexpr std::string_view kSaveRecord = "save";
+
+/// A row for each of a million numbers would take SQLite longer than their curves take a GPU.
+constexpr std::size_t kJobsToABlock = 1024;
+constexpr std::size_t kFewestJobsForBlocks = 64;
+
+std::uint64_t start_of_block(std::uint64_t index) { return index / kJobsToABlock * kJobsToABlock; }
 
 /// SQLite limits the size of a record, and a cell may have gigabytes.
 constexpr std::size_t kBytesToAPart = 1 << 20;
@@ -117,12 +126,25 @@ State::State(const StatePlace& place, std::string_view run, const std::function<
       store_(*own_store_) {}
 
 bool State::begins_with(std::span<const Job> jobs) {
-  for (std::size_t index = 0; index < jobs.size(); ++index) {
-    const auto text = get(kJobRecord, index);
-    if (text && !text->starts_with(fmt::format("{} ", checksum_of_input(jobs[index]))))
-      return false;
-  }
-  return true;
+  const JobRecords records = job_records(0, jobs.size());
+  return std::ranges::all_of(records, [&](const auto& entry) {
+    return entry.second.starts_with(fmt::format("{} ", checksum_of_input(jobs[entry.first])));
+  });
+}
+
+State::JobRecords State::job_records(std::uint64_t first, std::uint64_t end) {
+  JobRecords records;
+  for_each(kJobRecord, first, end,
+           [&](std::uint64_t index, std::string_view text) { records[index] = text; });
+  for_each(kBlockRecord, start_of_block(first), end,
+           [&](std::uint64_t /*item*/, std::string_view block) {
+             std::istringstream lines{std::string(block)};
+             std::string text;
+             for (std::uint64_t index = 0; std::getline(lines >> index >> std::ws, text);) {
+               if (index >= first && index < end) records[index] = text;
+             }
+           });
+  return records;
 }
 
 bool State::has_batch_across(std::uint64_t index) {
@@ -135,28 +157,40 @@ void State::forget_from(std::uint64_t index) {
   store_.change([&] {
     store_.run("DELETE FROM records WHERE kind IN (?, ?) AND item >= ?",
                {kJobRecord, kDoneRecord, static_cast<std::int64_t>(index)});
+    store_.run("DELETE FROM records WHERE kind = ? AND item >= ?",
+               {kBlockRecord, static_cast<std::int64_t>(start_of_block(index))});
     for (const BatchRecord& record : batch_records()) {
       if (record.has_job_from(index)) remove_batch(record.item);
     }
   });
 }
 
-void State::restore(Job& job) {
-  job.input_checksum = checksum_of_input(job);
-  const auto text = get(kJobRecord, job.index);
-  if (!text) return;
-  RecordReader record(*text, store_);
-  std::int64_t input = 0;
+void State::restore(std::span<Job> jobs, int threads) {
+  parallel_in_portions(threads, jobs.size(), kJobsToABlock,
+                       [&](std::size_t i) { jobs[i].input_checksum = checksum_of_input(jobs[i]); });
+  if (own_store_ && !store_.resumed()) return;  // a run meets each of its jobs once
+  const std::uint64_t first = jobs.front().index;
+  for (const auto& [index, text] : job_records(first, first + jobs.size())) {
+    Job& job = jobs[index - first];
+    std::int64_t input = 0;
+    RecordReader(text, store_).read(input);
+    if (input == job.input_checksum) {
+      restore(job, text);
+    } else if (store_.automatic()) {
+      return forget_from(index);
+    } else {
+      throw Error("{} belongs to another job (number {} of its input was different)",
+                  store_.file().string(), index + 1);
+    }
+  }
+}
+
+void State::restore(Job& job, const std::string& text) {
+  RecordReader record(text, store_);
   bool has_b2 = false;
   std::uint64_t leading = 0;
-  record.read(input);
-  if (input != job.input_checksum) {
-    if (store_.automatic()) return forget_from(job.index);
-    throw Error("{} belongs to another job (number {} of its input was different)",
-                store_.file().string(), job.index + 1);
-  }
-  record.read(job.bounds.b1, has_b2, job.extent.b2, job.first_curve.param, job.first_curve.sigma,
-              job.curves, leading, job.whole_in_stage, job.finished);
+  record.read(job.input_checksum, job.bounds.b1, has_b2, job.extent.b2, job.first_curve.param,
+              job.first_curve.sigma, job.curves, leading, job.whole_in_stage, job.finished);
   job.bounds.b2 = has_b2 ? std::optional(job.extent.b2) : std::nullopt;
   if (!has_possible_curves(job) || leading > job.curves) {
     store_.refuse_as_damaged("a number has impossible bounds or curves");
@@ -253,10 +287,25 @@ std::vector<Column> State::read_cells(std::uint64_t item, std::size_t width, std
   return cells;
 }
 
-void State::record(const Changes& changes, std::optional<std::uint64_t> save_size) {
+void State::record(const Changes& changes, std::optional<std::uint64_t> save_size, int threads) {
+  const bool in_blocks = changes.jobs.size() >= kFewestJobsForBlocks;
+  std::vector<std::vector<const Job*>> blocks;
+  for (const Job* job : changes.jobs) {
+    if (!in_blocks || !job->finished) continue;
+    if (blocks.empty() || start_of_block(blocks.back()[0]->index) != start_of_block(job->index))
+      blocks.emplace_back();
+    blocks.back().push_back(job);
+  }
+  std::vector<std::string> texts(blocks.size());
+  parallel_for(threads, blocks.size(), [&](std::size_t i) {
+    for (const Job* job : blocks[i])
+      texts[i] += fmt::format("{} {}\n", job->index, record_of(*job));
+  });
   store_.change([&] {
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      put(kBlockRecord, blocks[i][0]->index, texts[i]);
     for (const Job* job : changes.jobs) {
-      put(kJobRecord, job->index, record_of(*job));
+      if (!in_blocks || !job->finished) put(kJobRecord, job->index, record_of(*job));
       // One that stays behind names only curves that the job's own record has by now.
       if (const std::string done = record_of(job->done); !done.empty()) {
         put(kDoneRecord, job->index, done);
@@ -305,7 +354,7 @@ std::optional<std::uint64_t> State::save_size() {
 }
 
 void State::record_save_size(std::uint64_t size) {
-  record({}, size);
+  record({}, size, 1);
   store_.save();
 }
 
@@ -317,12 +366,22 @@ void State::put(std::string_view kind, std::uint64_t item, std::string_view cont
 
 std::optional<std::string> State::get(std::string_view kind, std::uint64_t item) {
   std::optional<std::string> content;
-  store_.run("SELECT content, checksum FROM records WHERE kind = ? AND item = ?",
-             {kind, static_cast<std::int64_t>(item)}, [&](const Database::Row& row) {
-               if (checksum_of_bytes(content.emplace(row.text(0))) == row.integer(1)) return;
-               store_.refuse_as_damaged(fmt::format("a {} record fails its checksum", kind));
-             });
+  for_each(kind, item, item + 1,
+           [&](std::uint64_t /*item*/, std::string_view text) { content = text; });
   return content;
+}
+
+void State::for_each(std::string_view kind, std::uint64_t first, std::uint64_t end,
+                     const Visit& visit) {
+  store_.run(
+      "SELECT item, content, checksum FROM records WHERE kind = ? AND item >= ? AND item < ?",
+      {kind, static_cast<std::int64_t>(first), static_cast<std::int64_t>(end)},
+      [&](const Database::Row& row) {
+        if (checksum_of_bytes(row.text(1)) != row.integer(2)) {
+          store_.refuse_as_damaged(fmt::format("a {} record fails its checksum", kind));
+        }
+        visit(row.integer(0), row.text(1));
+      });
 }
 
 }  // namespace limbsmith::ecm

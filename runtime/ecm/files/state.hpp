@@ -51,17 +51,17 @@ class State {
   /// Whether a running batch has jobs both before `index` and from it on.
   bool has_batch_across(std::uint64_t index);
 
-  /// Gives the job the curves and the progress that the file has for its index, if any.
+  /// Gives each job the curves and the progress that the file has for its index, if any.
   /// If those are another number's, a named state throws Error, and an automatic one forgets all
   /// from there on. Each job must pass here before it is recorded.
-  void restore(Job& job);
+  void restore(std::span<Job> jobs, int threads);
 
   /// The batches that were running at the last checkpoint, and that `jobs` still need.
   /// Those are consecutive, and have been restored.
   std::vector<RunningBatch> running_batches(std::span<Job> jobs);
 
   /// Enters all of the changes at once, for the store's next save.
-  void record(const Changes& changes, std::optional<std::uint64_t> save_size);
+  void record(const Changes& changes, std::optional<std::uint64_t> save_size, int threads);
 
   /// The size of the save file at the last checkpoint.
   std::optional<std::uint64_t> save_size();
@@ -69,14 +69,19 @@ class State {
 
  private:
   struct BatchRecord;
+  using JobRecords = std::map<std::uint64_t, std::string>;  // by the index
+  using Visit = std::function<void(std::uint64_t item, std::string_view content)>;
 
+  JobRecords job_records(std::uint64_t first, std::uint64_t end);
   std::vector<BatchRecord> batch_records();
   void forget_from(std::uint64_t index);
+  void restore(Job& job, const std::string& text);
   void restore_done(Job& job, std::uint64_t leading);
   std::vector<Column> read_cells(std::uint64_t item, std::size_t width, std::size_t curves);
   void put_batch(const RunningBatch& running);
   void remove_batch(std::uint64_t item);
   void put(std::string_view kind, std::uint64_t item, std::string_view content);
+  void for_each(std::string_view kind, std::uint64_t first, std::uint64_t end, const Visit& visit);
   std::optional<std::string> get(std::string_view kind, std::uint64_t item);
 
   std::optional<StateStore> own_store_;

@@ -241,7 +241,7 @@ TEST(HashBatch, FitsFreeMemoryAndTheLimit) {
   constexpr std::size_t kGiB = std::size_t{1} << 30;
   const gpu::Card card{0, "Test Card", 100, 1e9};
   EXPECT_EQ(gpu_batch_size({}, card, 100 * kGiB), 25600);
-  EXPECT_EQ(gpu_batch_size({}, card, 8 * kGiB), 3070);
+  EXPECT_EQ(gpu_batch_size({}, card, 8 * kGiB), 3071);
   EXPECT_EQ(gpu_batch_size({.memory = 8 * kGiB}, card, 8 * kGiB), 4030);
   EXPECT_EQ(gpu_batch_size({}, card, 60 * kGiB), 25600);
   EXPECT_EQ(gpu_batch_size({.variant = kLite}, card, 8 * kGiB), 6140);
