@@ -177,3 +177,9 @@ def test_param_0_on_a_fermat_number_runs_on_several_threads(ecm):
     options = ["--device", "cpu", "--threads", 4, "-c", 16, "-sigma", "0:7"]
     result = ecm(*options, 2000, stdin="(2^512+1)/2424833")
     assert (result.returncode, result.stdout.count("Step 2 took")) == (0, 16)
+
+
+def test_a_save_line_keeps_gmp_ecms_reading_and_any_bytes_in_who(ecm):
+    line = b"METHOD=ECM; PARAM=3; SIGMA=7; B1=10; N=2^2^7+1; X=0x5; WHO=J\xfcrgen \xff@h;\n"
+    (report,) = ecm.json("-resume", "-", 10, 0, stdin=line)
+    assert report["n"] == "16385"

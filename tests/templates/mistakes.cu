@@ -63,7 +63,8 @@ int main(int /*count*/, char** arguments) {
   if (name != "unprepared" && prepare(m, Whole{1000003}) != Status::kOk) return 1;
   const auto xs = allocate<Whole>(kThreads);
   for (Word i = 0; i < kThreads; ++i) xs[i] = {i};
-  const int bytes = Warp::shared_bytes(kThreads) - (name == "short launch" ? 16 : 0);
+  const int needed = Warp::shared_bytes(kThreads);
+  const int bytes = name == "short launch" && needed > 0 ? needed - 16 : needed;
   launch(kernels.count(name) > 0 ? kernels.at(name) : work<kNone>, kThreads, bytes, m, xs.get());
   std::puts("ran");
 }
