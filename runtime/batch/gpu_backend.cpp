@@ -72,7 +72,7 @@ class GpuRun {
     const Chunk::Shape& shape = slot.chunk.shape;
     const std::size_t threads = std::min(shape.padded * lanes_, kernel_.resident_threads());
     const int window = job_.operation == Operation::kPower ? window_for(shape.y_bits) : 0;
-    tables_.reserve(threads / lanes_ * words_ << window);
+    tables_.reserve(threads / lanes_ * words_ * ((1 << window) + 1));
     const int y_words = static_cast<int>(shape.y_words());
     const int piece = window > 0 ? words_to_a_launch(shape, window) : y_words;
     if (piece < y_words) unfinished_.reserve(shape.padded * words_);

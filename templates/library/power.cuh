@@ -10,13 +10,12 @@ __device__ inline void keep_apart([[maybe_unused]] const void* array) {
 #endif
 }
 
-// `table` has room for 2^window slices, and window is at least 1. If the power `goes_on`, `leading`
-// has that by the exponent's words above these, and `window` must divide 32 * words.
+// `table` has room for 2^window slices, and window is at least 1. If the power `goes_on`, one more
+// slice has that by the exponent's words above these, and `window` must divide 32 * words.
 template <class M, class Slice>
 __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* exponent, int words,
                                                 Slice* table, int window, const M& m,
-                                                bool goes_on = false,
-                                                const Slice* leading = nullptr) {
+                                                bool goes_on = false) {
   using Ring = Modular<M>;
   keep_apart(table);
   keep_apart(exponent);
@@ -43,7 +42,7 @@ __device__ __forceinline__ Slice windowed_power(const Slice& base, const Word* e
     power = Ring::mul(power, table[filling ? Word{filled > 0} : digit(--place)], m);
     if (filling) {
       table[filled++] = power;
-      if (filled == entries) power = *(goes_on ? leading : &table[digit(place)]);
+      if (filled == entries) power = table[goes_on ? entries : digit(place)];
     }
   }
   return power;
