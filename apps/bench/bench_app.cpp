@@ -109,15 +109,14 @@ int run_bench(int words, int argc, char** argv) {
                    });
     const CommonOptions options = command.parse(arguments);
     command.forbid_with("--library", {"--collisions"});
-    Processors processors(options.device, options.threads, console);
+    DeviceSelector devices(options.device, options.threads, console);
     Random random(options.seed);
     if (collisions > 0) {
-      console.print(
-          describe(bench::measure_collisions(words, collisions, processors, random), json));
+      console.print(describe(bench::measure_collisions(words, collisions, devices, random), json));
       return 0;
     }
     const auto subject = library ? bench::Subject::kLibrary : bench::Subject::kKernels;
-    const bench::Report report = bench::measure(subject, words, processors, random);
+    const bench::Report report = bench::measure(subject, words, devices, random);
     console.print(json ? as_json(report, options.threads) : as_table(report, options.threads));
     return 0;
   });

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/console.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 #include "numbers/integer.hpp"
 
 namespace CLI {

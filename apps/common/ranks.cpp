@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cluster/launcher.hpp"
-#include "cluster/seats.hpp"
+#include "cluster/rank_layout.hpp"
 #include "common/signals.hpp"
 
 namespace limbsmith::app {
@@ -18,39 +18,42 @@ int Ranks::run(const Program& program, int argc, char** argv) {
 int Ranks::take_part(const Program& program, const Arguments& arguments, Console& console) {
   auto transport = cluster::join(fmt::format("{} ({})", program.name, product_name()));
   if (!transport) return program.body(arguments, console, *this);
-  seats_.assign(transport->seats().begin(), transport->seats().end());
+  rank_infos_.assign(transport->rank_infos().begin(), transport->rank_infos().end());
   rank_ = transport->rank();
-  const auto equip = [this, &program, arguments](Monitor& monitor) {
-    return std::make_unique<Processors>(processors_for(program.parse(arguments), monitor));
+  const auto make_devices = [this, &program, arguments](Monitor& monitor) {
+    return std::make_unique<DeviceSelector>(devices_for(program.parse(arguments), monitor));
   };
-  const cluster::Staff staff{program.services, equip, [] { return deferred_signal() != 0; }};
+  const cluster::WorkerConfig worker_config{program.services, make_devices,
+                                            [] { return deferred_signal() != 0; }};
   if (rank_ == 0) {
-    crew_ = std::make_unique<cluster::Crew>(std::move(transport), staff);
+    coordinator_ = std::make_unique<cluster::Coordinator>(std::move(transport), worker_config);
     return program.body(arguments, console, *this);
   }
   const DeferredSignals deferred;  // rank 0 will ask for this rank's work
-  cluster::serve(std::move(transport), staff);
+  cluster::serve(std::move(transport), worker_config);
   return 0;
 }
 
-Processors Ranks::start(const CommonOptions& options, Monitor& monitor) {
-  if (crew_) {
-    for (const std::string& note : cluster::describe(seats_)) monitor.note(note);
-    crew_->prepare();
+DeviceSelector Ranks::start(const CommonOptions& options, Monitor& monitor) {
+  if (coordinator_) {
+    for (const std::string& note : cluster::describe(rank_infos_)) monitor.note(note);
+    coordinator_->prepare();
   }
-  return processors_for(options, monitor);
+  return devices_for(options, monitor);
 }
 
-Processors Ranks::processors_for(const CommonOptions& options, Monitor& monitor) const {
-  if (seats_.empty()) return {options.device, options.threads, monitor};
+DeviceSelector Ranks::devices_for(const CommonOptions& options, Monitor& monitor) const {
+  if (rank_infos_.empty()) return {options.device, options.threads, monitor};
   const auto open = [this, named = options.card_given](int index) {
-    return gpu::Device::open(named ? index : cluster::card_of(seats_, rank_, gpu::Device::count()));
+    return gpu::Device::open(named ? index
+                                   : cluster::card_of(rank_infos_, rank_, gpu::Device::count()));
   };
-  const int threads = options.threads_given ? options.threads : cluster::threads_of(seats_, rank_);
-  Processors processors(options.device, threads, monitor, open);
-  processors.share_machine_among(
-      static_cast<int>(std::ranges::count(seats_, seats_[rank_].host, &cluster::Seat::host)));
-  return processors;
+  const int threads =
+      options.threads_given ? options.threads : cluster::threads_of(rank_infos_, rank_);
+  DeviceSelector devices(options.device, threads, monitor, open);
+  devices.share_machine_among(static_cast<int>(
+      std::ranges::count(rank_infos_, rank_infos_[rank_].host, &cluster::RankInfo::host)));
+  return devices;
 }
 
 }  // namespace limbsmith::app

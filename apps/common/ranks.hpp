@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "cluster/crew.hpp"
+#include "cluster/coordinator.hpp"
 #include "common/command_line.hpp"
 
 namespace limbsmith::app {
@@ -16,7 +16,7 @@ class Ranks {
   using Services = std::map<char, cluster::Service>;
 
   /// As app::run. Only rank 0 runs the App, and so has the input, the output and the files. Each
-  /// rank does the `services`, and reads its own command line with `parse` to find its processors.
+  /// rank does the `services`, and reads its own command line with `parse` to find its devices.
   template <class App, auto parse>
   static int run(const std::string& name, const Services& services, int argc, char** argv) {
     return run({name, services, [](const Arguments& arguments) { return parse(arguments).common; },
@@ -27,10 +27,10 @@ class Ranks {
   }
 
   /// Null for a single process.
-  cluster::Crew* crew() { return crew_.get(); }
+  cluster::Coordinator* coordinator() { return coordinator_.get(); }
 
   /// For rank 0, once its options are known to be good. The other ranks then start their GPUs.
-  Processors start(const CommonOptions& options, Monitor& monitor);
+  DeviceSelector start(const CommonOptions& options, Monitor& monitor);
 
  private:
   struct Program {
@@ -45,11 +45,11 @@ class Ranks {
   static int run(const Program& program, int argc, char** argv);
   int take_part(const Program& program, const Arguments& arguments, Console& console);
   /// With this rank's card and its share of the cores, unless the options name others.
-  Processors processors_for(const CommonOptions& options, Monitor& monitor) const;
+  DeviceSelector devices_for(const CommonOptions& options, Monitor& monitor) const;
 
-  std::vector<cluster::Seat> seats_;
+  std::vector<cluster::RankInfo> rank_infos_;
   int rank_ = 0;
-  std::unique_ptr<cluster::Crew> crew_;
+  std::unique_ptr<cluster::Coordinator> coordinator_;
 };
 
 }  // namespace limbsmith::app

@@ -16,8 +16,8 @@ class HashApp {
   HashApp(const Arguments& arguments, Console& console)
       : options_(parse_hash_options(arguments)),
         console_(console),
-        processors_(options_.common.device, options_.common.threads, console),
-        hasher_(options_.settings, processors_) {}
+        devices_(options_.common.device, options_.common.threads, console),
+        hasher_(options_.settings, devices_) {}
 
   void run() {
     const DeferredSignals deferred;  // so that no line of results is cut short
@@ -29,7 +29,7 @@ class HashApp {
 
   void bench() {
     Random random(options_.common.seed);
-    const auto report = cryptonight::measure(options_.settings, processors_, random);
+    const auto report = cryptonight::measure(options_.settings, devices_, random);
     const auto& variant = options_.settings.variant;
     console_.print(options_.json ? as_json(report, variant) : as_text(report, variant));
   }
@@ -92,7 +92,7 @@ class HashApp {
 
   HashOptions options_;
   Console& console_;
-  Processors processors_;
+  DeviceSelector devices_;
   cryptonight::Hasher hasher_;
   Stage stage_ = Stage::kStart;
   bool seen_empty_line_ = false;

@@ -8,11 +8,11 @@
 #include "common/signals.hpp"
 #include "dlog/options.hpp"
 #include "dlog/random_groups.hpp"
-#include "dlog/ranks/errand.hpp"
+#include "dlog/ranks/request.hpp"
 #include "dlog/rows.hpp"
 #include "dlog/solver.hpp"
 #include "dlog/state.hpp"
-#include "ecm/ranks/errand.hpp"
+#include "ecm/ranks/request.hpp"
 #include "support/memory.hpp"
 
 namespace limbsmith::app {
@@ -22,7 +22,7 @@ constexpr int kTimeLimitStatus = 3;
 
 /// More ranks have more walks, and each needs its points. They get at most a quarter of this node.
 std::size_t default_memory(const dlog::SearchSettings& one_rank) {
-  const std::size_t ranks = one_rank.crew != nullptr ? one_rank.crew->size() : 1;
+  const std::size_t ranks = one_rank.coordinator != nullptr ? one_rank.coordinator->size() : 1;
   return std::min({one_rank.memory * ranks, machine_memory().total / 4, address_space_left() / 4});
 }
 
@@ -32,9 +32,9 @@ class DlogApp {
       : options_(parse_dlog_options(arguments)),
         console_(console.silence_notes_if(options_.quiet)),
         deadline_(console, options_.time_limit),
-        processors_(ranks.start(options_.common, deadline_)),
+        devices_(ranks.start(options_.common, deadline_)),
         random_(options_.common.seed) {
-    settings_.search.crew = ranks.crew();
+    settings_.search.coordinator = ranks.coordinator();
     settings_.search.memory = options_.memory.value_or(default_memory(settings_.search));
     if (options_.force) settings_.force();
   }
@@ -102,13 +102,13 @@ class DlogApp {
 
   dlog::Solution solve(const dlog::Instance& instance) {
     const DeferredSignals deferred;
-    return dlog::solve(instance, settings_, processors_, random_);
+    return dlog::solve(instance, settings_, devices_, random_);
   }
 
   DlogOptions options_;
   Console& console_;
   Deadline deadline_;
-  Processors processors_;
+  DeviceSelector devices_;
   Random random_;
   std::optional<dlog::State> state_;
   dlog::SolverSettings settings_;

@@ -9,9 +9,9 @@
 #include "common/ranks.hpp"
 #include "common/signals.hpp"
 #include "ecm/factorer.hpp"
-#include "ecm/feed.hpp"
+#include "ecm/number_queue.hpp"
 #include "ecm/options.hpp"
-#include "ecm/ranks/errand.hpp"
+#include "ecm/ranks/request.hpp"
 #include "ecm/report.hpp"
 #include "ecm/run_files.hpp"
 #include "ecm/runner.hpp"
@@ -23,10 +23,10 @@
 namespace limbsmith::app {
 namespace {
 
-std::unique_ptr<Feed> start_feed(const EcmOptions& options) {
+std::unique_ptr<NumberQueue> start_reading(const EcmOptions& options) {
   if (options.factor) return nullptr;
   const bool gpu = options.common.device.kind == DeviceChoice::Kind::kGpu;
-  return std::make_unique<Feed>(options, ecm::Runner::appetite_on(gpu));
+  return std::make_unique<NumberQueue>(options, ecm::Runner::jobs_wanted_on(gpu));
 }
 
 /// The numbers that run together.
@@ -43,11 +43,11 @@ class EcmApp {
         console_(console.silence_notes_if(options_.quiet ||
                                           (options_.is_gmp_ecms() && !console.on_terminal()))),
         deadline_(console, options_.time_limit),
-        feed_(start_feed(options_)),
-        crew_(ranks.crew()),
-        processors_(ranks.start(options_.common, deadline_)),
+        input_(start_reading(options_)),
+        coordinator_(ranks.coordinator()),
+        devices_(ranks.start(options_.common, deadline_)),
         random_(options_.common.seed) {
-    options_.common.threads = processors_.threads();
+    options_.common.threads = devices_.threads();
   }
 
   int run() {
@@ -69,7 +69,7 @@ class EcmApp {
     files_.emplace(options_, number.value, console_);
     tell_of_resumption();
     const DeferredSignals deferred;
-    ecm::Factorer factorer(number.value, processors_, random_, {crew_, files_->state()});
+    ecm::Factorer factorer(number.value, devices_, random_, {coordinator_, files_->state()});
     ecm::Factorisation factors;
     finally(
         [&] {
@@ -90,18 +90,18 @@ class EcmApp {
   }
 
   void run_curves() {
-    ecm::Runner runner(options_.plan, processors_, random_, crew_);
+    ecm::Runner runner(options_.plan, devices_, random_, coordinator_);
     if (options_.input == "-" && isatty(STDIN_FILENO) != 0) {
       console_.warn("reading from the terminal, until Ctrl-D; to split one number, see --factor");
     }
     for (std::uint64_t jobs_done = 0;;) {
       Portion portion;
-      if (!read_into(portion, runner.appetite())) break;
+      if (!read_into(portion, runner.jobs_wanted())) break;
       if (!files_) open_files(portion.jobs);
       // The input may pause elsewhere than it did for the earlier run.
       while (resumes_by_itself() &&
              files_->state()->has_batch_across(jobs_done + portion.jobs.size())) {
-        if (!read_into(portion, runner.appetite())) break;
+        if (!read_into(portion, runner.jobs_wanted())) break;
       }
       run_portion(portion, runner);
       jobs_done += portion.jobs.size();
@@ -113,9 +113,9 @@ class EcmApp {
 
   /// False at the end of the input.
   bool read_into(Portion& portion, std::size_t count) {
-    std::vector<Order> orders = feed_->take(count, deadline_);
-    portion.jobs.reserve(portion.jobs.size() + orders.size());
-    for (auto& [number, saved, saved_b1, failure] : orders) {
+    std::vector<InputItem> items = input_->take(count, deadline_);
+    portion.jobs.reserve(portion.jobs.size() + items.size());
+    for (auto& [number, saved, saved_b1, failure] : items) {
       if (!failure.empty()) {
         console_.error(failure);
         continue;
@@ -124,7 +124,7 @@ class EcmApp {
       portion.jobs.back().listener =
           &portion.reports.emplace_back(options_, std::move(number), notices_, deadline_);
     }
-    return !orders.empty();
+    return !items.empty();
   }
 
   void open_files(std::span<const ecm::Job> first_jobs) {
@@ -166,9 +166,9 @@ class EcmApp {
   EcmOptions options_;
   Console& console_;
   Deadline deadline_;
-  std::unique_ptr<Feed> feed_;  // it reads while the GPU starts
-  cluster::Crew* crew_;
-  Processors processors_;
+  std::unique_ptr<NumberQueue> input_;  // it reads while the GPU starts
+  cluster::Coordinator* coordinator_;
+  DeviceSelector devices_;
   Random random_;
   FindNotices notices_{[this](const std::string& notice) {
     options_.has_transcript() ? console_.note(notice) : console_.warn(notice);

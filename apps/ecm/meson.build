@@ -1,6 +1,6 @@
 part_paths += [
-  'ecm/feed.cpp',
   'ecm/find_notices.cpp',
+  'ecm/number_queue.cpp',
   'ecm/options.cpp',
   'ecm/report.cpp',
   'ecm/run_files.cpp',

@@ -57,9 +57,9 @@ void Report::on_start(const ecm::Job& job) {
       100 * miss_after(job.curves, job, *digits)));
 }
 
-void Report::on_harvest(const ecm::Job& job, const ecm::Harvest& harvest) {
-  if (transcript_) transcript_->add(job, harvest);
-  for (const ecm::Find& find : harvest.finds) notices_.add(number_, find);
+void Report::on_results(const ecm::Job& job, const ecm::CurveResults& results) {
+  if (transcript_) transcript_->add(job, results);
+  for (const ecm::Find& find : results.finds) notices_.add(number_, find);
   if (since_note_ && since_note_->seconds() >= kSecondsBetweenNotes && !job.finished) {
     note_the_odds(job);
   }

@@ -24,7 +24,7 @@ class Report final : public ecm::JobListener {
   Report& operator=(const Report&) = delete;
 
   void on_start(const ecm::Job& job) override;
-  void on_harvest(const ecm::Job& job, const ecm::Harvest& harvest) override;
+  void on_results(const ecm::Job& job, const ecm::CurveResults& results) override;
   void on_end(const ecm::Job& job) override;
   void on_refusal(std::string_view cause) override;
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <span>
 
-#include "ecm/ledger.hpp"
 #include "ecm/options.hpp"
+#include "ecm/result_recorder.hpp"
 
 namespace limbsmith::app {
 

@@ -76,8 +76,8 @@ void Transcript::start(const ecm::Job& job) {
   if (options_.verbose) write_expected_curves(job);
 }
 
-void Transcript::add(const ecm::Job& job, const ecm::Harvest& harvest) {
-  by_batch_ ? write_batch(job, harvest) : write_each_curve(job, harvest);
+void Transcript::add(const ecm::Job& job, const ecm::CurveResults& results) {
+  by_batch_ ? write_batch(job, results) : write_each_curve(job, results);
 }
 
 void Transcript::end(const ecm::Job& job) {
@@ -118,47 +118,47 @@ void Transcript::write_expected_curves(const ecm::Job& job) {
   write("{}\n{}", fmt::join(kSizes, "\t"), fmt::join(counts, "\t"));
 }
 
-void Transcript::write_each_curve(const ecm::Job& job, const ecm::Harvest& harvest) {
-  const auto at_once = std::min<std::size_t>(options_.common.threads, harvest.count);
+void Transcript::write_each_curve(const ecm::Job& job, const ecm::CurveResults& results) {
+  const auto at_once = std::min<std::size_t>(options_.common.threads, results.count);
   const double to_milliseconds =
-      1e3 * static_cast<double>(at_once) / static_cast<double>(harvest.count);
-  auto find = harvest.finds.begin();
-  for (std::uint64_t curve = harvest.first; curve < harvest.first + harvest.count; ++curve) {
+      1e3 * static_cast<double>(at_once) / static_cast<double>(results.count);
+  auto find = results.finds.begin();
+  for (std::uint64_t curve = results.first; curve < results.first + results.count; ++curve) {
     if (curve != std::exchange(announced_curve_, curve)) {
       job.saved.empty() ? write("Run {} out of {}:", curve + 1, job.curves) : write_input(job);
       write_bounds(job, job.curve(curve).text());
     }
     const auto write_finds_of_stage = [&](int stage) {
       const auto first = find;
-      while (find != harvest.finds.end() && find->curve == curve && find->stage <= stage) ++find;
+      while (find != results.finds.end() && find->curve == curve && find->stage <= stage) ++find;
       write_finds(job, {first, find});
     };
-    write("Step 1 took {:.0f}ms", harvest.seconds[0] * to_milliseconds);
+    write("Step 1 took {:.0f}ms", results.seconds[0] * to_milliseconds);
     const auto earlier = find;
     write_finds_of_stage(1);
     const bool ended_in_stage1 = find != earlier || (job.finished && job.whole_in_stage == 1);
-    if (job.bounds.has_stage2() && !harvest.cut_short && !ended_in_stage1) {
-      write("Step 2 took {:.0f}ms", harvest.seconds[1] * to_milliseconds);
+    if (job.bounds.has_stage2() && !results.cut_short && !ended_in_stage1) {
+      write("Step 2 took {:.0f}ms", results.seconds[1] * to_milliseconds);
     }
     write_finds_of_stage(2);
     if (cofactor_is_prime_) return;
   }
-  write_finds(job, {find, harvest.finds.end()});  // those that needed no curve
+  write_finds(job, {find, results.finds.end()});  // those that needed no curve
 }
 
-void Transcript::write_batch(const ecm::Job& job, const ecm::Harvest& harvest) {
-  curves_[0] += harvest.count;
-  if (job.bounds.has_stage2() && !harvest.cut_short) curves_[1] += harvest.count;
-  seconds_ = {seconds_[0] + harvest.seconds[0], seconds_[1] + harvest.seconds[1]};
-  for (const ecm::Find& find : harvest.finds) {
+void Transcript::write_batch(const ecm::Job& job, const ecm::CurveResults& results) {
+  curves_[0] += results.count;
+  if (job.bounds.has_stage2() && !results.cut_short) curves_[1] += results.count;
+  seconds_ = {seconds_[0] + results.seconds[0], seconds_[1] + results.seconds[1]};
+  for (const ecm::Find& find : results.finds) {
     if (!find.curve) continue;
     write("{}: factor {} found in Step {} with curve {} ({})", job.on_gpu ? "GPU" : "CPU",
           find.factor, find.stage, *find.curve, as_option(find.name));
   }
-  if (!harvest.finds.empty() || seconds_[0] + seconds_[1] >= kLeastSecondsALine) {
+  if (!results.finds.empty() || seconds_[0] + seconds_[1] >= kLeastSecondsALine) {
     write_batch_times(job);
   }
-  write_finds(job, harvest.finds);
+  write_finds(job, results.finds);
 }
 
 void Transcript::write_batch_times(const ecm::Job& job) {

@@ -24,7 +24,7 @@ class Transcript {
   static std::string banner();
 
   void start(const ecm::Job& job);
-  void add(const ecm::Job& job, const ecm::Harvest& harvest);
+  void add(const ecm::Job& job, const ecm::CurveResults& results);
   void end(const ecm::Job& job);
 
  private:
@@ -34,8 +34,8 @@ class Transcript {
   void write_input(const ecm::Job& job);
   void write_bounds(const ecm::Job& job, const std::string& curves);
   void write_expected_curves(const ecm::Job& job);
-  void write_each_curve(const ecm::Job& job, const ecm::Harvest& harvest);
-  void write_batch(const ecm::Job& job, const ecm::Harvest& harvest);
+  void write_each_curve(const ecm::Job& job, const ecm::CurveResults& results);
+  void write_batch(const ecm::Job& job, const ecm::CurveResults& results);
   void write_batch_times(const ecm::Job& job);
   void write_finds(const ecm::Job& job, std::span<const ecm::Find> finds);
   void write_find(const ecm::Job& job, const Integer& factor, int stage);

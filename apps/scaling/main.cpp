@@ -7,9 +7,9 @@
 #include "cluster/packing.hpp"
 #include "common/ranks.hpp"
 #include "dlog/random_groups.hpp"
-#include "dlog/ranks/errand.hpp"
+#include "dlog/ranks/request.hpp"
 #include "dlog/walks/scheduler.hpp"
-#include "ecm/ranks/errand.hpp"
+#include "ecm/ranks/request.hpp"
 #include "ecm/runner.hpp"
 #include "input/bound.hpp"
 #include "support/finally.hpp"
@@ -44,7 +44,7 @@ ScalingOptions parse_scaling_options(const Arguments& arguments) {
 }
 
 /// Replies with the CPU time of this process and its children.
-void tell_time(std::string_view /*order*/, cluster::Line& line, Processors& /*processors*/) {
+void tell_time(std::string_view /*order*/, cluster::Channel& channel, DeviceSelector& /*devices*/) {
   double seconds = 0;
   for (const auto whose : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
     rusage usage{};
@@ -53,7 +53,7 @@ void tell_time(std::string_view /*order*/, cluster::Line& line, Processors& /*pr
       seconds += static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
     }
   }
-  line.reply(cluster::pack(seconds));
+  channel.reply(cluster::pack(seconds));
 }
 
 class ScalingApp {
@@ -61,10 +61,10 @@ class ScalingApp {
   ScalingApp(const Arguments& arguments, Console& console, Ranks& ranks)
       : options_(parse_scaling_options(arguments)),
         console_(console),
-        crew_(ranks.crew()),
-        processors_(ranks.start(options_.common, console)),
+        coordinator_(ranks.coordinator()),
+        devices_(ranks.start(options_.common, console)),
         random_(options_.common.seed) {
-    if (crew_ == nullptr) throw Error("it needs several ranks; see --help");
+    if (coordinator_ == nullptr) throw Error("it needs several ranks; see --help");
   }
 
   int run() {
@@ -83,19 +83,20 @@ class ScalingApp {
     double work = 0;
     double seconds = 0;
     double cpu_seconds = 0;        // of all ranks
-    double collector_seconds = 0;  // of rank 0's driver and post
+    double collector_seconds = 0;  // of rank 0's driver and message pump
     double bytes = 0;              // of replies
   };
 
   Tally clocks() {
     Tally now;
-    for (int rank = 0; rank < crew_->size(); ++rank) crew_->order(rank, kClockService, {});
-    for (int missing = crew_->size(); missing > 0;) {
-      const auto reply = crew_->receive(console_);
+    for (int rank = 0; rank < coordinator_->size(); ++rank)
+      coordinator_->order(rank, kClockService, {});
+    for (int missing = coordinator_->size(); missing > 0;) {
+      const auto reply = coordinator_->receive(console_);
       if (reply) now.cpu_seconds += cluster::unpack<double>(reply->body);
       if (reply) --missing;
     }
-    const auto [bytes, seconds] = crew_->load();
+    const auto [bytes, seconds] = coordinator_->load();
     now.collector_seconds = seconds;
     now.bytes = static_cast<double>(bytes);
     return now;
@@ -121,19 +122,19 @@ class ScalingApp {
     console_.print(fmt::format(
         "{} a second: {:.4g} on one rank, {:.4g} on {}: {:.2f} times, with {:.3f} times the CPU "
         "time for each\n",
-        unit, one, all, crew_->size(), all / one,
+        unit, one, all, coordinator_->size(), all / one,
         together.cpu_seconds / together.work / (alone.cpu_seconds / alone.work)));
   }
 
-  double run_curves(const ecm::Plan& plan, cluster::Crew* crew) {
+  double run_curves(const ecm::Plan& plan, cluster::Coordinator* coordinator) {
     ecm::JobListener nobody;
     ecm::Job job{.n = prime_, .listener = &nobody};
-    ecm::Runner(plan, processors_, random_, crew).run({&job, 1}, {}, [] {});
+    ecm::Runner(plan, devices_, random_, coordinator).run({&job, 1}, {}, [] {});
     return static_cast<double>(job.done.count());
   }
 
-  double search(const dlog::Question& question, const dlog::SearchSettings& settings) {
-    return dlog::answer({&question, 1}, settings, processors_, random_)[0].steps;
+  double search(const dlog::SearchProblem& problem, const dlog::SearchSettings& settings) {
+    return dlog::answer({&problem, 1}, settings, devices_, random_)[0].steps;
   }
 
   void compare_curves() {
@@ -141,7 +142,7 @@ class ScalingApp {
     Tally alone;
     Tally together;
     add(alone, [&] { return run_curves(plan, nullptr); });
-    add(together, [&] { return run_curves(plan, crew_); });
+    add(together, [&] { return run_curves(plan, coordinator_); });
     print_rates("curves", alone, together);
   }
 
@@ -152,9 +153,9 @@ class ScalingApp {
     std::array<Tally, 2> tallies;
     std::array<double, 2> squares{};
     for (std::uint64_t i = 0; i < 2 * options_.searches; ++i) {
-      const dlog::SearchSettings settings{.crew = i % 2 == 0 ? nullptr : crew_};
+      const dlog::SearchSettings settings{.coordinator = i % 2 == 0 ? nullptr : coordinator_};
       const double steps =
-          add(tallies[i % 2], [&] { return search(group.random_question(random_), settings); });
+          add(tallies[i % 2], [&] { return search(group.random_problem(random_), settings); });
       squares[i % 2] += std::pow(steps / root, 2);
     }
     print_rates("steps", tallies[0], tallies[1]);
@@ -164,7 +165,7 @@ class ScalingApp {
       return fmt::format("{:.2f} +- {:.2f}", mean, error);
     };
     console_.print(fmt::format("steps over the root of the order: {} on one rank, {} on {}\n",
-                               mean_of(0), mean_of(1), crew_->size()));
+                               mean_of(0), mean_of(1), coordinator_->size()));
   }
 
   /// Points are common enough for CPUs to fill a table like that of a card.
@@ -175,7 +176,9 @@ class ScalingApp {
     Tally tally;
     while (tally.work < kLeastPoints) {
       add(tally, [&] {
-        return search(group.random_question(random_), {.crew = crew_, .rarity = kRarity}) / kRarity;
+        return search(group.random_problem(random_),
+                      {.coordinator = coordinator_, .rarity = kRarity}) /
+               kRarity;
       });
     }
     print_load("a point", tally);
@@ -186,13 +189,13 @@ class ScalingApp {
     constexpr int kSaves = 4;
     const std::filesystem::path path = fmt::format("scaling-{:x}.state", random_());
     const dlog::SearchRecord record{{}, 0, 0, std::vector<dlog::Path>(1 << 20)};
-    const auto question = dlog::random_prime_subgroup(256, 52, random_).random_question(random_);
+    const auto problem = dlog::random_prime_subgroup(256, 52, random_).random_problem(random_);
     const Stopwatch stopwatch;
     finally(
         [&] {
           dlog::State state({path}, "a benchmark");
           for (int i = 0; i < kSaves; ++i) {
-            state.save_search(question, record, {}, 0);
+            state.save_search(problem, record, {}, 0);
             state.store().save();
           }
         },
@@ -209,7 +212,7 @@ class ScalingApp {
                          .batch = curves,
                          .own_stage2 = true};
     Tally tally;
-    add(tally, [&] { return run_curves(plan, crew_); });
+    add(tally, [&] { return run_curves(plan, coordinator_); });
     print_load(fmt::format("a curve in batches of {}", curves), tally);
   }
 
@@ -221,8 +224,8 @@ class ScalingApp {
 
   ScalingOptions options_;
   Console& console_;
-  cluster::Crew* crew_;
-  Processors processors_;
+  cluster::Coordinator* coordinator_;
+  DeviceSelector devices_;
   Random random_;
   Integer prime_ = random_prime(510, random_);  // so no find ends a run
 };

@@ -63,20 +63,20 @@ class Image(NamedTuple):
         }
 
     def _initializer(self, width: int) -> str:
-        """The FieldShape and the Purpose of the runtime's gpu/image.hpp."""
+        """The FieldShape and the KernelCost of the runtime's gpu/image.hpp."""
         workload = self.workload.removesuffix("_many")  # as fast as with a shared modulus
         workload = workload if workload in _KERNEL_WORKLOADS else _BARE
         field, small = self.field, _ON_SMALL_BATCH.get(workload)
         shape = (field.words, f'"{field.strategy}"', field.lanes, f'"{field.modulus_source}"')
         memory = (field.shared_memory.table_bytes, field.shared_memory.thread_bytes)
-        purpose = (
+        cost = (
             width,
             field.oldest_architecture,
             self.newest_architectures[width],
             self._seconds(MULTIPROCESSORS, workload),
             self._seconds(_SMALL_BATCH, small) if small else 0,
         )
-        return "{%d,%s,%d,%s,{%d,%d}},{%d,%d,%d,%s,%s}" % (*shape, *memory, *purpose)  # noqa: UP031
+        return "{%d,%s,%d,%s,{%d,%d}},{%d,%d,%d,%s,%s}" % (*shape, *memory, *cost)  # noqa: UP031
 
     def _seconds(self, operations: int, workload: str) -> str:
         """What has not been measured counts as very slow."""

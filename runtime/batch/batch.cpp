@@ -7,19 +7,19 @@ namespace limbsmith {
 struct Batch::State final : Monitor {
   State(std::string_view device, int threads, std::function<void(std::string_view)> on_note)
       : on_note(std::move(on_note)),
-        processors(DeviceChoice::parse(device), threads > 0 ? threads : available_cores(), *this) {}
+        devices(DeviceChoice::parse(device), threads > 0 ? threads : available_cores(), *this) {}
 
   void note(std::string_view message) override {
     if (on_note) on_note(message);
   }
 
   std::vector<mpz_class> run(const batch::Job& job) {
-    return batch::run(job, processors.threads(), std::ref(placer)).results;
+    return batch::run(job, devices.threads(), std::ref(placer)).results;
   }
 
   std::function<void(std::string_view)> on_note;
-  Processors processors;
-  batch::Placer placer{processors};
+  DeviceSelector devices;
+  batch::Placer placer{devices};
 };
 
 Batch::Batch(std::string_view device, int threads, std::function<void(std::string_view)> on_note)

@@ -125,7 +125,7 @@ class GpuRun {
 
   /// For one product of each of `count` items. Fewer than a load are hardly faster.
   double seconds_of_a_product(std::size_t count) const {
-    return image_.purpose.busy_seconds / device_.card().multiprocessors *
+    return image_.cost.busy_seconds / device_.card().multiprocessors *
            static_cast<double>(std::max(count, load()));
   }
 
@@ -140,7 +140,7 @@ class GpuRun {
   /// Whole loads of the card, until they take long enough or too much memory.
   Chunk::Shape first_shape(std::span<const std::size_t> items) const {
     const std::size_t load = this->load();
-    const double product_seconds = image_.purpose.busy_seconds / device_.card().multiprocessors;
+    const double product_seconds = image_.cost.busy_seconds / device_.card().multiprocessors;
     std::size_t count = 0;
     std::size_t most_bits = 0;
     for (double seconds = 0; count < items.size(); ++count) {

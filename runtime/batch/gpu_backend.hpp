@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "batch/job.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 namespace limbsmith::batch {
 

@@ -36,7 +36,7 @@ std::map<int, Group> groups_by_width(const Job& job) {
   return groups;
 }
 
-Demand demand_of(const Job& job, const Group& group, int threads) {
+WorkEstimate estimate_of(const Job& job, const Group& group, int threads) {
   constexpr double kWideMultipliesASecond = 4e12;
   constexpr double kLanesThatFillACard = 3e4;
   constexpr double kWordsCopiedASecond = 5e8;
@@ -58,20 +58,21 @@ void run_on_cpu(const Job& job, const Items& items, int threads, std::span<mpz_c
 
 }  // namespace
 
-Placement Placer::operator()(Demand demand) {
-  if (demand.words == kNoKernel) return processors_.on_cpu("the GPU takes only odd moduli above 1");
-  if (const double saving = demand.cpu_seconds - demand.gpu_seconds; saving > 0) {
-    demand.cpu_seconds += forgone_seconds_;
+Placement Placer::operator()(WorkEstimate estimate) {
+  if (estimate.words == kNoKernel) return devices_.on_cpu("the GPU takes only odd moduli above 1");
+  if (const double saving = estimate.cpu_seconds - estimate.gpu_seconds; saving > 0) {
+    estimate.cpu_seconds += forgone_seconds_;
     forgone_seconds_ += saving;
   }
-  return processors_.place(demand);
+  return devices_.place(estimate);
 }
 
-Outcome run(const Job& job, int threads, const std::function<Placement(const Demand&)>& place) {
+Outcome run(const Job& job, int threads,
+            const std::function<Placement(const WorkEstimate&)>& place) {
   Outcome outcome{std::vector<mpz_class>(job.size())};
   for (const auto& [width, group] : groups_by_width(job)) {
     if (group.items.empty()) continue;
-    const Placement where = place(demand_of(job, group, threads));
+    const Placement where = place(estimate_of(job, group, threads));
     if (where.device == nullptr) {
       run_on_cpu(job, group.items, threads, outcome.results);
     } else {

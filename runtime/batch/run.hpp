@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "batch/job.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 namespace limbsmith::batch {
 
@@ -14,16 +14,17 @@ struct Outcome {
 
 /// Groups the items by width, and runs each group where `place` says. Even moduli and 1, which
 /// Montgomery's method cannot serve, make a group that demands no words.
-Outcome run(const Job& job, int threads, const std::function<Placement(const Demand&)>& place);
+Outcome run(const Job& job, int threads,
+            const std::function<Placement(const WorkEstimate&)>& place);
 
 /// Starts the GPU once the calls so far would have repaid that, even if none does alone.
 class Placer {
  public:
-  explicit Placer(Processors& processors) : processors_(processors) {}
-  Placement operator()(Demand demand);
+  explicit Placer(DeviceSelector& devices) : devices_(devices) {}
+  Placement operator()(WorkEstimate estimate);
 
  private:
-  Processors& processors_;
+  DeviceSelector& devices_;
   double forgone_seconds_ = 0;
 };
 

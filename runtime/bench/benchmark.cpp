@@ -37,7 +37,7 @@ struct Workload {
   std::string_view image;
   double wide_multiplies;
   std::function<double(Placement)> measure;
-  double batch = Demand().batch;
+  double batch = WorkEstimate().batch;
 };
 
 /// Ladder steps a second, over a full batch unless a GPU's is given.
@@ -47,12 +47,12 @@ double ladder_rate(const Integer& n, std::optional<std::size_t> gpu_batch, Place
   const auto backend = ecm::make_backend(where, threads);
   const std::size_t curves =
       where.device != nullptr ? gpu_batch.value_or(backend->batch_size()) : threads;
-  ecm::Lineup lineup;
-  lineup.add(n, 2 + random() % (1U << 31), curves);
-  backend->load(lineup, ecm::kNamedCells);
+  ecm::CurveBatch curve_batch;
+  curve_batch.add(n, 2 + random() % (1U << 31), curves);
+  backend->load(curve_batch, ecm::kNamedCells);
   const double bits_a_second = median_rate([&](long bits) {
     const ecm::Scalar scalar(random_odd(bits, random));
-    return backend->climb({.scalar = scalar.words.data(), .top = scalar.bits, .afresh = true});
+    return backend->run_ladder({.scalar = scalar.words.data(), .top = scalar.bits, .afresh = true});
   });
   return bits_a_second * static_cast<double>(curves);
 }
@@ -131,31 +131,31 @@ std::vector<Workload> library_workloads(int words, int threads, Random& random) 
 
 }  // namespace
 
-Report measure(Subject subject, int words, Processors& processors, Random& random) {
+Report measure(Subject subject, int words, DeviceSelector& devices, Random& random) {
   const auto all = subject == Subject::kKernels
-                       ? kernel_workloads(words, processors.threads(), random)
-                       : library_workloads(words, processors.threads(), random);
+                       ? kernel_workloads(words, devices.threads(), random)
+                       : library_workloads(words, devices.threads(), random);
   Report report{.device = "cpu", .words = words, .ceiling = {}, .rates = {}};
   for (const Workload& workload : all) {
-    Demand demand = Demand::unbounded(workload.image, words);
-    demand.batch = workload.batch;
-    const Placement where = processors.place(demand);
+    WorkEstimate estimate = WorkEstimate::unbounded(workload.image, words);
+    estimate.batch = workload.batch;
+    const Placement where = devices.place(estimate);
     if (report.rates.empty()) {
-      processors.monitor().begin("benchmark", static_cast<double>(all.size()), "rates");
+      devices.monitor().begin("benchmark", static_cast<double>(all.size()), "rates");
     }
     const double on_cpu = workload.measure({});
     Rate& rate = report.rates.emplace_back(
         Rate{workload.key, workload.description, on_cpu, on_cpu, workload.wide_multiplies});
     if (where.device != nullptr) {
       rate.strategy = where.image->field.name();
-      for (const Placement& other : processors.alternatives(workload.image, words)) {
+      for (const Placement& other : devices.alternatives(workload.image, words)) {
         rate.candidates.push_back({other.image->field.name(), workload.measure(other)});
         if (other.image == where.image) rate.per_second = rate.candidates.back().per_second;
       }
       report.device = where.device->card().name;
       report.ceiling = where.device->card().wide_multiply_ceiling();
     }
-    processors.monitor().advance(1);
+    devices.monitor().advance(1);
   }
   return report;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::bench {
@@ -42,6 +42,6 @@ enum class Subject {
 };
 
 /// Measures and checks a subject's rates at one width, on the GPU if that is allowed and usable.
-Report measure(Subject subject, int words, Processors& processors, Random& random);
+Report measure(Subject subject, int words, DeviceSelector& devices, Random& random);
 
 }  // namespace limbsmith::bench

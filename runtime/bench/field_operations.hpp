@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "gpu/array.hpp"
+#include "gpu/device_selector.hpp"
 #include "gpu/field.hpp"
-#include "gpu/processors.hpp"
 
 namespace limbsmith::bench {
 

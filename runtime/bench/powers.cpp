@@ -35,9 +35,10 @@ PowerRates power_rates(int words, Moduli moduli, Placement where, int threads, R
     std::array<double, 3> calls{};
     for (std::size_t run = 0; run < calls.size(); ++run) {
       const Stopwatch stopwatch;
-      const auto outcome = batch::run({batch::Operation::kPower, bases, exponents,
-                                       moduli == Moduli::kShared ? Operands(ns[0]) : Operands(ns)},
-                                      threads, [&](const Demand& /*demand*/) { return where; });
+      const auto outcome =
+          batch::run({batch::Operation::kPower, bases, exponents,
+                      moduli == Moduli::kShared ? Operands(ns[0]) : Operands(ns)},
+                     threads, [&](const WorkEstimate& /*estimate*/) { return where; });
       calls[run] = static_cast<double>(count) / stopwatch.seconds();
       kernels[run] = on_gpu ? static_cast<double>(count) / outcome.kernel_seconds : calls[run];
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::bench {

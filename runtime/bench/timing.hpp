@@ -16,11 +16,11 @@ inline double median(std::array<double, 3> values) {
 /// Steps a second: the median of three runs of about a tenth of a second, after shorter ones
 /// that find that size and warm up. `run` does the steps it is given, and returns their time.
 inline double median_rate(const std::function<double(long steps)>& run) {
-  gpu::Pacer pacer(16);
-  const auto steps = [&] { return static_cast<long>(pacer.steps()); };
-  for (double seconds = 0; seconds < gpu::Pacer::kLaunchSeconds / 8;) {
+  gpu::LaunchSizer sizer(16);
+  const auto steps = [&] { return static_cast<long>(sizer.steps()); };
+  for (double seconds = 0; seconds < gpu::LaunchSizer::kLaunchSeconds / 8;) {
     seconds = run(steps());
-    pacer.record(pacer.steps(), seconds);
+    sizer.record(sizer.steps(), seconds);
   }
   std::array<double, 3> rates{};
   for (double& rate : rates) rate = static_cast<double>(steps()) / run(steps());

@@ -35,12 +35,12 @@ double walk_rate(const Integer& n, Placement where, int threads, Random& random)
   std::size_t checked = 0;
   double steps_a_round = 0;
   const auto run = [&](long rounds) {
-    const Harvest harvest = backend->launch(static_cast<int>(rounds));
-    for (std::size_t i = 0; i < std::min(harvest.size(), kSamples); ++i, ++checked) {
-      harvest.verify(random() % harvest.size(), plan);
+    const LaunchOutput output = backend->launch(static_cast<int>(rounds));
+    for (std::size_t i = 0; i < std::min(output.size(), kSamples); ++i, ++checked) {
+      output.verify(random() % output.size(), plan);
     }
-    steps_a_round = static_cast<double>(harvest.steps[0]) / static_cast<double>(rounds);
-    return harvest.seconds;
+    steps_a_round = static_cast<double>(output.steps[0]) / static_cast<double>(rounds);
+    return output.seconds;
   };
   const double rounds_a_second = median_rate(run);
   const double rate = rounds_a_second * steps_a_round;
@@ -48,26 +48,26 @@ double walk_rate(const Integer& n, Placement where, int threads, Random& random)
   return rate;
 }
 
-CollisionStatistics measure_collisions(int words, std::size_t count, Processors& processors,
+CollisionStatistics measure_collisions(int words, std::size_t count, DeviceSelector& devices,
                                        Random& random) {
   using namespace dlog;
-  const bool on_gpu = processors.place(Demand::unbounded("rho", words)).device != nullptr;
+  const bool on_gpu = devices.place(WorkEstimate::unbounded("rho", words)).device != nullptr;
   const long modulus_bits = long{kWordBits} * words;
   const long order_bits = std::min(on_gpu ? 50L : 36L, modulus_bits - 10);
   const PrimeSubgroup group = random_prime_subgroup(modulus_bits, order_bits, random);
-  std::vector<Question> questions(count);
-  std::ranges::generate(questions, [&] { return group.random_question(random); });
+  std::vector<SearchProblem> problems(count);
+  std::ranges::generate(problems, [&] { return group.random_problem(random); });
 
   // These keep the steps after the collision near 2% of all.
   SearchSettings settings{.shortest_launch_seconds = 0};
   settings.walks = on_gpu ? 4 * kWalksToAGroup : kWalksToAGroup;
   settings.rarity =
-      std::max(2.0, questions[0].expected_steps() / 100 / static_cast<double>(*settings.walks));
+      std::max(2.0, problems[0].expected_steps() / 100 / static_cast<double>(*settings.walks));
 
   const double root = std::sqrt(NTL::conv<double>(group.order));
   double sum = 0;
   double squares = 0;
-  for (const Outcome& outcome : answer(questions, settings, processors, random)) {
+  for (const Outcome& outcome : answer(problems, settings, devices, random)) {
     sum += outcome.steps / root;
     squares += std::pow(outcome.steps / root, 2);
   }

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::bench {
@@ -19,7 +19,7 @@ struct CollisionStatistics {
 };
 
 /// Solves `count` >= 2 random logarithms of one prime order, modulo a prime of `words` words.
-CollisionStatistics measure_collisions(int words, std::size_t count, Processors& processors,
+CollisionStatistics measure_collisions(int words, std::size_t count, DeviceSelector& devices,
                                        Random& random);
 
 }  // namespace limbsmith::bench

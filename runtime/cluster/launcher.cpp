@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cluster/seats.hpp"
+#include "cluster/rank_layout.hpp"
 #include "support/error.hpp"
 
 namespace limbsmith::cluster {
@@ -46,25 +46,25 @@ std::optional<std::filesystem::path> module_path() {
   return std::nullopt;
 }
 
-decltype(Seat::cores) cores_of(pid_t process) {
-  decltype(Seat::cores) cores;
+decltype(RankInfo::cores) cores_of(pid_t process) {
+  decltype(RankInfo::cores) cores;
   cpu_set_t allowed;
   if (sched_getaffinity(process, sizeof allowed, &allowed) != 0) return cores;
   for (std::size_t core = 0; core < cores.size(); ++core) cores[core] = CPU_ISSET(core, &allowed);
   return cores;
 }
 
-Seat own_seat(std::string_view program) {
-  Seat seat;
-  program.copy(seat.program.data(), seat.program.size() - 1);
-  if (gethostname(seat.host.data(), seat.host.size() - 1) != 0) {
+RankInfo own_rank_info(std::string_view program) {
+  RankInfo rank_info;
+  program.copy(rank_info.program.data(), rank_info.program.size() - 1);
+  if (gethostname(rank_info.host.data(), rank_info.host.size() - 1) != 0) {
     throw Error("cannot read this host's name");
   }
-  seat.cores = cores_of(0);
+  rank_info.cores = cores_of(0);
   if (!variable("OMPI_MCA_orte_bound_at_launch").empty()) {
-    seat.launcher_cores = static_cast<int>(cores_of(getppid()).count());
+    rank_info.launcher_cores = static_cast<int>(cores_of(getppid()).count());
   }
-  return seat;
+  return rank_info;
 }
 
 }  // namespace
@@ -82,21 +82,21 @@ std::unique_ptr<Transport> join(std::string_view program) {
   void* const entry = module != nullptr ? dlsym(module, "limbsmith_connect") : nullptr;
   if (entry == nullptr) throw Error("cannot load MPI: {}", dlerror());
 
-  const Seat own = own_seat(program);
+  const RankInfo own = own_rank_info(program);
   std::unique_ptr<Transport> transport(reinterpret_cast<decltype(&limbsmith_connect)>(entry)(&own));
-  const std::span<const Seat> seats = transport->seats();
-  if (std::ssize(seats) != ranks) {
+  const std::span<const RankInfo> rank_infos = transport->rank_infos();
+  if (std::ssize(rank_infos) != ranks) {
     transport->close();
     throw Error(
         "{} ranks were started, and MPI connects {}; use the mpirun of the MPI that this was built "
         "with, or srun --mpi=pmix, or {}",
-        ranks, seats.size(), kWayOut);
+        ranks, rank_infos.size(), kWayOut);
   }
   for (int rank = 1; rank < ranks; ++rank) {
-    if (seats[rank].program == seats[0].program) continue;
+    if (rank_infos[rank].program == rank_infos[0].program) continue;
     transport->close();
-    throw Error("{} runs {}, and rank 0 runs {}", name_of(seats, rank), seats[rank].program.data(),
-                seats[0].program.data());
+    throw Error("{} runs {}, and rank 0 runs {}", name_of(rank_infos, rank),
+                rank_infos[rank].program.data(), rank_infos[0].program.data());
   }
   return transport;
 }

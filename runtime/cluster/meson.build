@@ -1,10 +1,10 @@
 runtime_paths += [
-  'cluster/crew.cpp',
-  'cluster/helper.cpp',
+  'cluster/coordinator.cpp',
+  'cluster/worker.cpp',
   'cluster/launcher.cpp',
   'cluster/packing.cpp',
-  'cluster/post.cpp',
-  'cluster/seats.cpp',
+  'cluster/message_pump.cpp',
+  'cluster/rank_layout.cpp',
 ]
 
 mpi = dependency('mpi', language: 'cpp', required: get_option('mpi'), include_type: 'system')

@@ -29,12 +29,12 @@ void check(int status, const char* action) {
 }
 
 struct Header {
-  std::uint64_t order;
-  Letter::Kind kind;
+  std::uint64_t task;
+  Message::Kind kind;
   std::uint32_t is_last;
 };
 
-/// Part of a letter on its way. It has pages of its own, since a network card may keep the pages
+/// Part of a message on its way. It has pages of its own, since a network card may keep the pages
 /// that it has used from a forked child, and stage 2's children need all of the heap.
 class Piece {
  public:
@@ -70,7 +70,7 @@ class Piece {
 
 class MpiTransport final : public Transport {
  public:
-  explicit MpiTransport(const Seat& own) {
+  explicit MpiTransport(const RankInfo& own) {
     int provided = 0;
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "start");
     if (provided < MPI_THREAD_SERIALIZED) throw std::runtime_error("this MPI allows no threads");
@@ -78,42 +78,42 @@ class MpiTransport final : public Transport {
     int size = 0;
     check(MPI_Comm_size(MPI_COMM_WORLD, &size), "count the ranks");
     check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_), "give this rank's number");
-    seats_.resize(size);
-    check(MPI_Allgather(&own, sizeof own, MPI_BYTE, seats_.data(), sizeof own, MPI_BYTE,
+    rank_infos_.resize(size);
+    check(MPI_Allgather(&own, sizeof own, MPI_BYTE, rank_infos_.data(), sizeof own, MPI_BYTE,
                         MPI_COMM_WORLD),
           "introduce the ranks");
   }
 
   int rank() const override { return rank_; }
-  std::span<const Seat> seats() const override { return seats_; }
+  std::span<const RankInfo> rank_infos() const override { return rank_infos_; }
   bool under_way() const override { return !going_.empty() || !coming_.empty(); }
   void close() override { check(MPI_Finalize(), "finish"); }
 
-  void send(Letter letter) override {
-    std::string_view rest = letter.body;
+  void send(Message message) override {
+    std::string_view rest = message.body;
     do {
       const std::string_view part = rest.substr(0, kMostBytesToAPiece);
       rest.remove_prefix(part.size());
-      const Header header{letter.order, letter.kind, rest.empty()};
-      Piece& piece = going_[letter.peer].emplace_back(sizeof header + part.size());
+      const Header header{message.task, message.kind, rest.empty()};
+      Piece& piece = going_[message.peer].emplace_back(sizeof header + part.size());
       std::memcpy(piece.data(), &header, sizeof header);
       part.copy(piece.data() + sizeof header, part.size());
-      check(MPI_Isend(piece.data(), piece.size(), MPI_BYTE, letter.peer, kTag, MPI_COMM_WORLD,
+      check(MPI_Isend(piece.data(), piece.size(), MPI_BYTE, message.peer, kTag, MPI_COMM_WORLD,
                       &piece.request),
             "send a message");
     } while (!rest.empty());
   }
 
-  std::optional<Letter> receive() override {
+  std::optional<Message> receive() override {
     if (whole_.empty()) {
       while (accept_piece()) continue;
       retire(going_, [](int /*peer*/, const Piece& /*piece*/) {});
       retire(coming_, [&](int peer, const Piece& piece) { assemble(peer, piece); });
     }
     if (whole_.empty()) return std::nullopt;
-    Letter letter = std::move(whole_.front());
+    Message message = std::move(whole_.front());
     whole_.pop_front();
-    return letter;
+    return message;
   }
 
  private:
@@ -149,21 +149,21 @@ class MpiTransport final : public Transport {
     std::string& body = bodies_[peer];
     body.append(piece.data() + sizeof header, piece.size() - sizeof header);
     if (header.is_last == 0) return;
-    whole_.push_back({header.kind, peer, header.order, std::move(body)});
+    whole_.push_back({header.kind, peer, header.task, std::move(body)});
     bodies_.erase(peer);
   }
 
   int rank_ = 0;
-  std::vector<Seat> seats_;
+  std::vector<RankInfo> rank_infos_;
   Pieces going_;
   Pieces coming_;
-  std::map<int, std::string> bodies_;  // of letters that lack pieces
-  std::deque<Letter> whole_;
+  std::map<int, std::string> bodies_;  // of messages that lack pieces
+  std::deque<Message> whole_;
 };
 
 }  // namespace
 }  // namespace limbsmith::cluster
 
-limbsmith::cluster::Transport* limbsmith_connect(const limbsmith::cluster::Seat* own) {
+limbsmith::cluster::Transport* limbsmith_connect(const limbsmith::cluster::RankInfo* own) {
   return std::make_unique<limbsmith::cluster::MpiTransport>(*own).release();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Values as the body of a letter, in this machine's byte order. A struct that is more than its
-// bytes lists its members in a function `carry(archive, value)`, which serves both directions.
+// Values as the body of a message, in this machine's byte order. A struct that is more than its
+// bytes lists its members in a function `serialize(archive, value)`, which serves both directions.
 
 #include <cstddef>
 #include <optional>
@@ -34,7 +34,7 @@ class Archive {
     if constexpr (std::is_trivially_copyable_v<T>) {
       move_bytes(&value, sizeof value);
     } else {
-      carry(*this, value);
+      serialize(*this, value);
     }
   }
 

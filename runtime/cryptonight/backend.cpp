@@ -12,7 +12,7 @@ std::size_t Settings::most_pads() const {
   return memory / variant.pad_bytes();
 }
 
-Demand demand_of(const Settings& settings, std::size_t hashes, int threads) {
+WorkEstimate estimate_of(const Settings& settings, std::size_t hashes, int threads) {
   // A GPU takes far longer over one hash than a core does, but does thousands in that time.
   constexpr double kGpuIterationSeconds = 1.3e-6;
   constexpr std::size_t kUncrowdedHashes = 8192;

@@ -9,7 +9,7 @@
 #include "cryptonight/aes.hpp"
 #include "cryptonight/keccak.hpp"
 #include "cryptonight/variant.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 namespace limbsmith::cryptonight {
 
@@ -45,7 +45,7 @@ std::unique_ptr<Backend> make_gpu_backend(const Settings& settings, Placement wh
 std::unique_ptr<Backend> with_spot_checks(std::unique_ptr<Backend> backend, const Variant& variant);
 
 /// What `hashes` hashes ask of either back end.
-Demand demand_of(const Settings& settings, std::size_t hashes, int threads);
+WorkEstimate estimate_of(const Settings& settings, std::size_t hashes, int threads);
 
 /// The CPU back end, or the GPU's with spot checks.
 std::unique_ptr<Backend> make_backend(const Settings& settings, Placement where, int threads);

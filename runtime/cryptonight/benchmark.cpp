@@ -74,16 +74,16 @@ double memory_ceiling(const Variant& variant, Placement where, std::size_t hashe
 }
 
 /// The median of full batches, which leaves out the first one's wait for memory.
-double hash_rate(Backend& backend, const Processors& processors, Random& random) {
+double hash_rate(Backend& backend, const DeviceSelector& devices, Random& random) {
   const std::size_t hashes = backend.batch_size();
-  Monitor& monitor = processors.monitor();
+  Monitor& monitor = devices.monitor();
   monitor.begin("benchmark", static_cast<double>(kTimedBatches * hashes), "hashes");
   std::vector<State> states(hashes);
   std::array<double, kTimedBatches> rates{};
   for (double& rate : rates) {
     const auto inputs = random_items<std::array<std::uint8_t, kInputBytes>>(hashes, random);
     const Stopwatch stopwatch;
-    parallel_for(processors.threads(), hashes,
+    parallel_for(devices.threads(), hashes,
                  [&](std::size_t i) { states[i] = absorbed(inputs[i]); });
     backend.hash(states, [&](double done) { monitor.advance(done); });
     rate = static_cast<double>(hashes) / stopwatch.seconds();
@@ -94,17 +94,17 @@ double hash_rate(Backend& backend, const Processors& processors, Random& random)
 
 }  // namespace
 
-Report measure(const Settings& settings, Processors& processors, Random& random) {
-  const Placement where = processors.place(Demand::unbounded(kImage, 0));
+Report measure(const Settings& settings, DeviceSelector& devices, Random& random) {
+  const Placement where = devices.place(WorkEstimate::unbounded(kImage, 0));
   Report report;
   {
-    const auto backend = make_backend(settings, where, processors.threads());
+    const auto backend = make_backend(settings, where, devices.threads());
     report.batch = backend->batch_size();
-    report.hashes = hash_rate(*backend, processors, random);
+    report.hashes = hash_rate(*backend, devices, random);
   }  // its memory is free again for the ceiling
   if (where.device == nullptr) {
     report.device = "cpu";
-    report.aes_rounds = cpu_round_rate(processors.threads(), random);
+    report.aes_rounds = cpu_round_rate(devices.threads(), random);
     return report;
   }
   constexpr double kLookUpsInARound = 16;

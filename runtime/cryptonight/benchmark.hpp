@@ -27,6 +27,6 @@ struct Report {
 };
 
 /// On a GPU, the CPU recomputes samples of the rounds and hashes that are timed.
-Report measure(const Settings& settings, Processors& processors, Random& random);
+Report measure(const Settings& settings, DeviceSelector& devices, Random& random);
 
 }  // namespace limbsmith::cryptonight

@@ -85,11 +85,11 @@ double DeviceBatch::launch(const Pass& pass, Steps steps) {
 
 void DeviceBatch::run(const Pass& pass, std::uint32_t steps, double share,
                       const HashCounter& count) {
-  gpu::Pacer pacer(128);
+  gpu::LaunchSizer sizer(128);
   for (std::uint32_t done = 0; done < steps;) {
     const auto now =
-        static_cast<std::uint32_t>(std::min<std::uint64_t>(pacer.steps(), steps - done));
-    pacer.record(now, launch(pass, {done, done + now}));
+        static_cast<std::uint32_t>(std::min<std::uint64_t>(sizer.steps(), steps - done));
+    sizer.record(now, launch(pass, {done, done + now}));
     done += now;
     count(share * hashes_ * now / steps);
   }

@@ -2,15 +2,15 @@
 
 namespace limbsmith::cryptonight {
 
-Hasher::Hasher(const Settings& settings, Processors& processors)
+Hasher::Hasher(const Settings& settings, DeviceSelector& devices)
     : settings_(settings),
-      processors_(processors),
-      on_cpu_(make_cpu_backend(settings, processors.threads())) {}
+      devices_(devices),
+      on_cpu_(make_cpu_backend(settings, devices.threads())) {}
 
 Backend& Hasher::backend_for(std::size_t waiting) {
-  const Placement where = processors_.place(demand_of(settings_, waiting, processors_.threads()));
+  const Placement where = devices_.place(estimate_of(settings_, waiting, devices_.threads()));
   if (where.device == nullptr) return *on_cpu_;
-  if (!on_gpu_) on_gpu_ = make_backend(settings_, where, processors_.threads());
+  if (!on_gpu_) on_gpu_ = make_backend(settings_, where, devices_.threads());
   return *on_gpu_;
 }
 

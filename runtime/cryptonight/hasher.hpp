@@ -10,14 +10,14 @@ namespace limbsmith::cryptonight {
 class Hasher {
  public:
   /// Throws Error if the settings leave no room for a scratchpad.
-  Hasher(const Settings& settings, Processors& processors);
+  Hasher(const Settings& settings, DeviceSelector& devices);
 
   /// It lives as long as the hasher.
   Backend& backend_for(std::size_t waiting);
 
  private:
   Settings settings_;
-  Processors& processors_;
+  DeviceSelector& devices_;
   std::unique_ptr<Backend> on_cpu_;
   std::unique_ptr<Backend> on_gpu_;
 };

@@ -7,7 +7,7 @@ namespace {
 
 using EightWords = std::array<std::uint64_t, 8>;
 
-enum class Purpose : std::uint64_t { kConfiguration = 4, kMessage = 48, kOutput = 63 };
+enum class KernelCost : std::uint64_t { kConfiguration = 4, kMessage = 48, kOutput = 63 };
 
 constexpr std::size_t kThreefishRounds = 72;
 constexpr std::uint64_t kKeyParity = 0x1BD11BDAA9FC1A22;
@@ -44,14 +44,14 @@ EightWords threefish(const EightWords& key, std::uint64_t position, std::uint64_
 }
 
 /// Skein's "unique block iteration". Even empty data makes one block.
-EightWords chained(EightWords chain, Bytes data, Purpose purpose) {
+EightWords chained(EightWords chain, Bytes data, KernelCost cost) {
   std::size_t done = 0;
   do {
     const Bytes piece = data.subspan(done, std::min(sizeof(EightWords), data.size() - done));
     std::array<std::uint8_t, sizeof(EightWords)> bytes{};
     std::ranges::copy(piece, bytes.begin());
     const auto block = std::bit_cast<EightWords>(bytes);
-    std::uint64_t flags = static_cast<std::uint64_t>(purpose) << 56 | (done == 0 ? kFirstBlock : 0);
+    std::uint64_t flags = static_cast<std::uint64_t>(cost) << 56 | (done == 0 ? kFirstBlock : 0);
     done += piece.size();
     if (done == data.size()) flags |= kLastBlock;
     chain = threefish(chain, done, flags, block);
@@ -65,9 +65,10 @@ EightWords chained(EightWords chain, Bytes data, Purpose purpose) {
 Digest skein_512_256(Bytes message) {
   // The schema, its version, and the result's 256 bits.
   constexpr std::array<std::uint8_t, 32> kConfiguration{'S', 'H', 'A', '3', 1, 0, 0, 0, 0, 1};
-  static const EightWords start = chained({}, kConfiguration, Purpose::kConfiguration);
-  const EightWords chain = chained(start, message, Purpose::kMessage);
-  return read_at<Digest>(bytes_of(chained(chain, bytes_of(std::uint64_t{0}), Purpose::kOutput)), 0);
+  static const EightWords start = chained({}, kConfiguration, KernelCost::kConfiguration);
+  const EightWords chain = chained(start, message, KernelCost::kMessage);
+  return read_at<Digest>(bytes_of(chained(chain, bytes_of(std::uint64_t{0}), KernelCost::kOutput)),
+                         0);
 }
 
 }  // namespace limbsmith::cryptonight

@@ -42,10 +42,10 @@ void project(const Equation& equation, std::span<const Power> powers, Monitor& m
 
 class Decomposer {
  public:
-  Decomposer(const Equation& equation, const Hints& hints, Workshop& workshop)
-      : equation_(equation), order_(hints.order), workshop_(workshop) {
+  Decomposer(const Equation& equation, const Hints& hints, SolverContext& context)
+      : equation_(equation), order_(hints.order), context_(context) {
     for (const auto* factors : {&hints.order_factors, &hints.modulus_factors}) {
-      for (const Integer& factor : *factors) workshop_.learn(as_perfect_power(factor).base);
+      for (const Integer& factor : *factors) context_.learn(as_perfect_power(factor).base);
     }
   }
 
@@ -57,8 +57,8 @@ class Decomposer {
 
  private:
   /// Factors a multiple of the base's order, as far as the base has the primes.
-  Workshop::Factors factor_order(const Equation& equation, const Integer& multiple) {
-    return workshop_.factor(multiple, [&](const Integer& rest) {
+  SolverContext::Factors factor_order(const Equation& equation, const Integer& multiple) {
+    return context_.factor(multiple, [&](const Integer& rest) {
       return NTL::IsOne(power_mod(equation.base, multiple / rest, equation.modulus));
     });
   }
@@ -67,7 +67,7 @@ class Decomposer {
   /// each one's part of the base is 1 modulo the factors whose order lacks that prime.
   std::vector<Power> split_modulus() {
     const Integer& n = equation_.modulus;
-    auto [divisors, rest] = workshop_.factor(n, [&](const Integer&) { return order_.has_value(); });
+    auto [divisors, rest] = context_.factor(n, [&](const Integer&) { return order_.has_value(); });
     if (order_ && rest > 1) {
       const auto [primes, unknown] = factor_order(equation_, *order_);
       const Equation part{rest, power_mod(equation_.base, unknown, rest), Integer(1)};
@@ -89,7 +89,7 @@ class Decomposer {
     }
     Integer multiple = order_.value_or(Integer(0));
     if (is_prime) {
-      workshop_.learn(piece.base);
+      context_.learn(piece.base);
       multiple = NTL::GCD(multiple, equation.modulus / piece.base * (piece.base - 1));
     }
     require_order_to_divide(equation, multiple);
@@ -131,8 +131,8 @@ class Decomposer {
 
   const Equation& equation_;
   std::optional<Integer> order_;
-  Workshop& workshop_;
-  Monitor& monitor_ = workshop_.processors().monitor();
+  SolverContext& context_;
+  Monitor& monitor_ = context_.devices().monitor();
   std::map<Integer, Subgroup> subgroups_;
   Decomposition result_;
 };
@@ -152,8 +152,8 @@ Equation Equation::substituted(const Integer& first, const Integer& stride) cons
           NTL::MulMod(target, power_mod(base, -first, modulus), modulus)};
 }
 
-Decomposition decompose(const Equation& equation, const Hints& hints, Workshop& workshop) {
-  return Decomposer(equation, hints, workshop).run();
+Decomposition decompose(const Equation& equation, const Hints& hints, SolverContext& context) {
+  return Decomposer(equation, hints, context).run();
 }
 
 }  // namespace limbsmith::dlog

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "dlog/instance.hpp"
-#include "dlog/workshop.hpp"
+#include "dlog/solver_context.hpp"
 
 namespace limbsmith::dlog {
 
@@ -58,6 +58,6 @@ struct Decomposition {
 };
 
 /// Takes checked hints. Throws Unsolvable if the target's order rules a solution out.
-Decomposition decompose(const Equation& equation, const Hints& hints, Workshop& workshop);
+Decomposition decompose(const Equation& equation, const Hints& hints, SolverContext& context);
 
 }  // namespace limbsmith::dlog

@@ -10,7 +10,7 @@ bool needs_search(const Subgroup& subgroup) {
   return subgroup.prime > kMostBabyGiantCandidates && !subgroup.is_linear();
 }
 
-Question as_question(const Equation& equation, const Subgroup& subgroup) {
+SearchProblem as_problem(const Equation& equation, const Subgroup& subgroup) {
   return {.modulus = equation.modulus,
           .base = equation.base,
           .target = equation.target,
@@ -27,11 +27,11 @@ Integer or_unsolvable(const std::optional<Integer>& logarithm, const Subgroup& s
 
 /// The logarithm in `equation`, whose base has the subgroup's prime as its order.
 std::optional<Integer> digit(const Equation& equation, const Subgroup& subgroup,
-                             Workshop& workshop) {
+                             SolverContext& context) {
   const auto& [modulus, base, target] = equation;
   if (NTL::IsOne(target)) return Integer(0);
   if (needs_search(subgroup)) {
-    return workshop.answer(std::array{as_question(equation, subgroup)})[0].value;
+    return context.answer(std::array{as_problem(equation, subgroup)})[0].value;
   }
   if (subgroup.prime <= kMostBabyGiantCandidates) {
     return baby_giant(modulus, base, target, NTL::conv<long>(subgroup.prime));
@@ -43,15 +43,15 @@ std::optional<Integer> digit(const Equation& equation, const Subgroup& subgroup,
 /// The logarithm in `equation`, whose base has the order prime^digits: the low half of the digits,
 /// then the high half.
 Integer logarithm(const Equation& equation, long digits, const Subgroup& subgroup,
-                  Workshop& workshop) {
-  workshop.processors().monitor().advance(0);  // hundreds of small primes can take minutes
-  if (digits == 1) return or_unsolvable(digit(equation, subgroup, workshop), subgroup);
+                  SolverContext& context) {
+  context.devices().monitor().advance(0);  // hundreds of small primes can take minutes
+  if (digits == 1) return or_unsolvable(digit(equation, subgroup, context), subgroup);
   const long low_digits = digits / 2;
   const Integer radix = NTL::power(subgroup.prime, low_digits);
   const Integer low = logarithm(equation.raised(NTL::power(subgroup.prime, digits - low_digits)),
-                                low_digits, subgroup, workshop);
+                                low_digits, subgroup, context);
   return low + radix * logarithm(equation.substituted(low, radix), digits - low_digits, subgroup,
-                                 workshop);
+                                 context);
 }
 
 void combine(Congruence& all, const Integer& logarithm, const Subgroup& subgroup) {
@@ -64,8 +64,8 @@ void combine(Congruence& all, const Integer& logarithm, const Subgroup& subgroup
 
 }  // namespace
 
-Congruence pohlig_hellman(std::span<const Subgroup> subgroups, Workshop& workshop) {
-  std::vector<Question> all_searches;
+Congruence pohlig_hellman(std::span<const Subgroup> subgroups, SolverContext& context) {
+  std::vector<SearchProblem> all_searches;
   std::vector<const Subgroup*> direct;    // need no search
   std::vector<const Subgroup*> shared;    // one search each, in shared launches
   std::vector<const Subgroup*> stepwise;  // one search for each digit, in turn
@@ -76,24 +76,24 @@ Congruence pohlig_hellman(std::span<const Subgroup> subgroups, Workshop& worksho
     }
     (subgroup.exponent == 1 ? shared : stepwise).push_back(&subgroup);
     all_searches.insert(all_searches.end(), subgroup.exponent,
-                        as_question(subgroup.equation, subgroup));
+                        as_problem(subgroup.equation, subgroup));
   }
 
   Congruence all;
   const auto solve = [&](const Subgroup* subgroup) {
-    return logarithm(subgroup->equation, subgroup->exponent, *subgroup, workshop);
+    return logarithm(subgroup->equation, subgroup->exponent, *subgroup, context);
   };
   std::vector<Integer> logarithms(direct.size());
-  parallel_for(workshop.processors().threads(), direct.size(),
+  parallel_for(context.devices().threads(), direct.size(),
                [&](std::size_t i) { logarithms[i] = solve(direct[i]); });
   for (std::size_t i = 0; i < direct.size(); ++i) combine(all, logarithms[i], *direct[i]);
 
-  workshop.budget(all_searches);
-  std::vector<Question> questions;
-  questions.reserve(shared.size());
+  context.budget(all_searches);
+  std::vector<SearchProblem> problems;
+  problems.reserve(shared.size());
   for (const Subgroup* subgroup : shared)
-    questions.push_back(as_question(subgroup->equation, *subgroup));
-  const std::vector<Outcome> outcomes = workshop.answer(questions);
+    problems.push_back(as_problem(subgroup->equation, *subgroup));
+  const std::vector<Outcome> outcomes = context.answer(problems);
   for (std::size_t i = 0; i < shared.size(); ++i) {
     combine(all, or_unsolvable(outcomes[i].value, *shared[i]), *shared[i]);
   }

@@ -17,6 +17,6 @@ struct Congruence {
 
 /// What the subgroups' logarithms say of x together. Throws Unsolvable if one has none, and
 /// Refused before any search if they would take too long.
-Congruence pohlig_hellman(std::span<const Subgroup> subgroups, Workshop& workshop);
+Congruence pohlig_hellman(std::span<const Subgroup> subgroups, SolverContext& context);
 
 }  // namespace limbsmith::dlog

@@ -57,7 +57,7 @@ SmoothGroup random_smooth_group(long bits, long smooth_bits, Random& random, Mon
   }
 }
 
-Question PrimeSubgroup::random_question(Random& random) const {
+SearchProblem PrimeSubgroup::random_problem(Random& random) const {
   return {.modulus = modulus,
           .base = generator,
           .target = power_mod(generator, random_below(order, random), modulus),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dlog/smooth_group.hpp"
-#include "dlog/walks/question.hpp"
+#include "dlog/walks/search_problem.hpp"
 #include "numbers/integer.hpp"
 #include "support/monitor.hpp"
 
@@ -18,7 +18,7 @@ struct PrimeSubgroup {
   Integer generator;
 
   /// The logarithm of a random element.
-  Question random_question(Random& random) const;
+  SearchProblem random_problem(Random& random) const;
 };
 
 /// Needs `modulus_bits` at least 10 more than `order_bits`.

@@ -19,10 +19,10 @@ constexpr std::string_view kInconsistent =
 
 /// The least x >= low that solves the equation.
 Integer solve_unbounded(const Equation& equation, const Integer& low, const Hints& hints,
-                        Workshop& workshop) {
-  const auto [subgroups, obstacle] = decompose(equation, hints, workshop);
-  if (obstacle) workshop.refuse_to_factor(obstacle->composite, obstacle->role);
-  const Congruence found = pohlig_hellman(subgroups, workshop);
+                        SolverContext& context) {
+  const auto [subgroups, obstacle] = decompose(equation, hints, context);
+  if (obstacle) context.refuse_to_factor(obstacle->composite, obstacle->role);
+  const Congruence found = pohlig_hellman(subgroups, context);
   if (!equation.holds_for(found.residue)) throw Unsolvable("{}", kInconsistent);
   return found.first_from(low);
 }
@@ -31,17 +31,17 @@ Integer solve_unbounded(const Equation& equation, const Integer& low, const Hint
 /// primes that are cheaper than the interval itself, and one search covers those that remain.
 class IntervalSolver {
  public:
-  IntervalSolver(const Equation& equation, Interval interval, Workshop& workshop)
-      : equation_(equation), interval_(std::move(interval)), workshop_(workshop) {}
+  IntervalSolver(const Equation& equation, Interval interval, SolverContext& context)
+      : equation_(equation), interval_(std::move(interval)), context_(context) {}
 
   Integer solve(const Hints& hints) {
     if (const Integer width = interval_.high - interval_.low; width < kMostBabyGiantCandidates) {
       return search_directly({}, interval_.low, width);
     }
     limit_factoring();
-    const auto [subgroups, obstacle] = decompose(equation_, hints, workshop_);
+    const auto [subgroups, obstacle] = decompose(equation_, hints, context_);
     const auto [cheap, costly] = divide_by_cost(subgroups);
-    const Congruence known = pohlig_hellman(cheap, workshop_);
+    const Congruence known = pohlig_hellman(cheap, context_);
     Integer first = known.first_from(interval_.low);
     if (first > interval_.high) throw Unsolvable("{}", kNotInInterval);
     const Integer width = (interval_.high - first) / known.modulus;
@@ -56,16 +56,17 @@ class IntervalSolver {
     // The rest of the order is unknown. If it is within the width, there may be several solutions.
     const Integer odd_part = equation_.modulus >> NTL::NumTwos(equation_.modulus);
     const Equation rest = equation_.substituted(first, known.modulus).reduced(odd_part);
-    const Question kangaroos = question(Question::Kind::kKangaroo, rest, width);
-    workshop_.budget(std::array{question(Question::Kind::kOrder, rest, width), kangaroos});
+    const SearchProblem kangaroos = problem(SearchProblem::Kind::kKangaroo, rest, width);
+    context_.budget(std::array{problem(SearchProblem::Kind::kOrder, rest, width), kangaroos});
     if (const auto multiple = order_within(rest, width)) {
       return solve_with_order(hints, *multiple * known.modulus);
     }
-    return conclude(workshop_.answer(std::array{kangaroos})[0].value, known, first);
+    return conclude(context_.answer(std::array{kangaroos})[0].value, known, first);
   }
 
  private:
-  static Question question(Question::Kind kind, const Equation& equation, const Integer& width) {
+  static SearchProblem problem(SearchProblem::Kind kind, const Equation& equation,
+                               const Integer& width) {
     return {.kind = kind,
             .modulus = equation.modulus,
             .base = equation.base,
@@ -89,10 +90,10 @@ class IntervalSolver {
 
   /// Factoring may take about as long as kangaroos alone would.
   void limit_factoring() {
-    const Question whole =
-        question(Question::Kind::kKangaroo, equation_, interval_.high - interval_.low);
-    const int threads = workshop_.processors().threads();
-    workshop_.limit_patience(
+    const SearchProblem whole =
+        problem(SearchProblem::Kind::kKangaroo, equation_, interval_.high - interval_.low);
+    const int threads = context_.devices().threads();
+    context_.limit_timeout(
         WalkCosts(equation_.modulus, false, threads).seconds(whole.expected_steps()));
   }
 
@@ -110,16 +111,16 @@ class IntervalSolver {
       bounds.insert(bounds.begin(), bound);
     }
     for (const Integer& bound : bounds) {
-      const Question test = question(Question::Kind::kOrder, equation, bound);
-      if (auto multiple = workshop_.answer(std::array{test})[0].value) return multiple;
+      const SearchProblem test = problem(SearchProblem::Kind::kOrder, equation, bound);
+      if (auto multiple = context_.answer(std::array{test})[0].value) return multiple;
     }
     return std::nullopt;
   }
 
   Integer solve_with_order(Hints hints, const Integer& order) {
     hints.order = order;
-    workshop_.restore_patience();
-    Integer x = solve_unbounded(equation_, interval_.low, hints, workshop_);
+    context_.restore_timeout();
+    Integer x = solve_unbounded(equation_, interval_.low, hints, context_);
     if (x > interval_.high) throw Unsolvable("{}", kNotInInterval);
     return x;
   }
@@ -133,11 +134,11 @@ class IntervalSolver {
   Integer hop_in_subgroup(const Subgroup& subgroup, const Congruence& known, const Integer& first,
                           const Integer& width) {
     const Equation part = subgroup.equation.raised(subgroup.order() / subgroup.prime);
-    Question kangaroos =
-        question(Question::Kind::kKangaroo, part.substituted(first, known.modulus), width);
+    SearchProblem kangaroos =
+        problem(SearchProblem::Kind::kKangaroo, part.substituted(first, known.modulus), width);
     kangaroos.order = subgroup.prime;
-    workshop_.budget(std::array{kangaroos});
-    return conclude(workshop_.answer(std::array{kangaroos})[0].value, known, first);
+    context_.budget(std::array{kangaroos});
+    return conclude(context_.answer(std::array{kangaroos})[0].value, known, first);
   }
 
   Integer conclude(const std::optional<Integer>& candidate, const Congruence& known,
@@ -150,7 +151,7 @@ class IntervalSolver {
 
   const Equation& equation_;
   Interval interval_;
-  Workshop& workshop_;
+  SolverContext& context_;
 };
 
 /// The modulus has a part whose primes all divide the base. From the exponent `tail` on, powers are
@@ -173,7 +174,7 @@ std::optional<Integer> nearby_solution(const Equation& equation, const Integer& 
   return offset ? std::optional(low + *offset) : std::nullopt;
 }
 
-Integer least_solution(const Instance& instance, Workshop& workshop) {
+Integer least_solution(const Instance& instance, SolverContext& context) {
   const Integer& n = instance.modulus;
   const Equation whole{n, instance.base % n, instance.target % n};
   const Tail tail(n, whole.base);
@@ -205,29 +206,29 @@ Integer least_solution(const Instance& instance, Workshop& workshop) {
   }
   if (units.modulus == 1) return low;
   if (const auto x = nearby_solution(units, low)) return within(*x);
-  if (!interval) return solve_unbounded(units, low, hints, workshop);
-  return IntervalSolver(units, {low, interval->high}, workshop).solve(hints);
+  if (!interval) return solve_unbounded(units, low, hints, context);
+  return IntervalSolver(units, {low, interval->high}, context).solve(hints);
 }
 
 }  // namespace
 
-Solution solve(const Instance& instance, const SolverSettings& settings, Processors& processors,
+Solution solve(const Instance& instance, const SolverSettings& settings, DeviceSelector& devices,
                Random& random) {
   validate(instance);
-  Workshop workshop(settings, processors, random);
+  SolverContext context(settings, devices, random);
   Solution solution;
   try {
-    solution.answer = least_solution(instance, workshop);
+    solution.answer = least_solution(instance, context);
   } catch (const Unsolvable& proof) {
     solution.reason = proof.what();
-    solution.miss_chance = workshop.miss_chance();
+    solution.miss_chance = context.miss_chance();
   }
   const Integer& n = instance.modulus;
   if (solution.answer && power_mod(instance.base, *solution.answer, n) != instance.target % n) {
     throw WrongResult("the answer {} fails its check", *solution.answer);
   }
-  if (workshop.steps() == 0) processors.on_cpu("no subgroup needed a collision search");
-  solution.steps = workshop.steps();
+  if (context.steps() == 0) devices.on_cpu("no subgroup needed a collision search");
+  solution.steps = context.steps();
   return solution;
 }
 

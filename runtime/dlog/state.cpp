@@ -52,8 +52,8 @@ static_assert(sizeof(Header) == 32 && sizeof(Verdict) == 24 && sizeof(Path) == 7
 
 bool is_step_count(double steps) { return std::isfinite(steps) && steps >= 0; }
 
-bool is_possible(const Header& header, const Question& question) {
-  const double most_walks = std::clamp<double>(question.expected_steps(), kWalksToAGroup,
+bool is_possible(const Header& header, const SearchProblem& problem) {
+  const double most_walks = std::clamp<double>(problem.expected_steps(), kWalksToAGroup,
                                                std::numeric_limits<std::uint32_t>::max());
   return header.walks > 0 && static_cast<double>(header.walks) <= most_walks &&
          header.walks % kWalksToAGroup == 0 && header.threshold > 0 &&
@@ -62,9 +62,9 @@ bool is_possible(const Header& header, const Question& question) {
          is_step_count(header.steps);
 }
 
-bool is_possible(const Outcome& outcome, const Question& question) {
+bool is_possible(const Outcome& outcome, const SearchProblem& problem) {
   return outcome.miss_chance >= 0 && outcome.miss_chance <= 1 && is_step_count(outcome.steps) &&
-         (outcome.value ? question.is_answer(*outcome.value) : !question.has_answer);
+         (outcome.value ? problem.is_answer(*outcome.value) : !problem.has_answer);
 }
 
 std::int64_t checksum(Database::Bytes bytes) {
@@ -83,14 +83,14 @@ State::State(const StatePlace& place, std::string_view job)
 }
 
 template <class T>
-void State::append(const Question& question, std::string_view kind, std::span<const T> items) {
+void State::append(const SearchProblem& problem, std::string_view kind, std::span<const T> items) {
   const Database::Bytes bytes = std::as_bytes(items);
   store_.run("INSERT INTO blocks VALUES (?, ?, ?, ?)",
-             {question.key(), kind, bytes, checksum(bytes)});
+             {problem.key(), kind, bytes, checksum(bytes)});
 }
 
 template <class T>
-void State::read(const Question& question, std::string_view kind,
+void State::read(const SearchProblem& problem, std::string_view kind,
                  const std::function<void(const T&)>& visit) {
   const auto read_block = [&](const Database::Row& row) {
     const Database::Bytes bytes = row.bytes(0);
@@ -104,7 +104,7 @@ void State::read(const Question& question, std::string_view kind,
     }
   };
   store_.run("SELECT items, checksum FROM blocks WHERE question = ? AND kind = ? ORDER BY rowid",
-             {question.key(), kind}, read_block);
+             {problem.key(), kind}, read_block);
 }
 
 void State::read_primes() {
@@ -126,66 +126,66 @@ void State::save_prime(const Integer& prime) {
   store_.save_if_affordable();
 }
 
-std::optional<Outcome> State::outcome(const Question& question) {
+std::optional<Outcome> State::outcome(const SearchProblem& problem) {
   std::vector<std::uint32_t> words;
-  read<std::uint32_t>(question, kValue, [&](std::uint32_t word) { words.push_back(word); });
+  read<std::uint32_t>(problem, kValue, [&](std::uint32_t word) { words.push_back(word); });
   std::optional<Outcome> outcome;
-  read<Verdict>(question, kVerdict, [&](const Verdict& verdict) {
+  read<Verdict>(problem, kVerdict, [&](const Verdict& verdict) {
     outcome = {std::nullopt, verdict.miss_chance, verdict.steps};
     if (verdict.has_value != 0) outcome->value = from_words(words);
-    if (!is_possible(*outcome, question)) {
+    if (!is_possible(*outcome, problem)) {
       store_.refuse_as_damaged("it has an impossible outcome");
     }
   });
   return outcome;
 }
 
-void State::save_outcome(const Question& question, const Outcome& outcome) {
+void State::save_outcome(const SearchProblem& problem, const Outcome& outcome) {
   const Integer value = outcome.value.value_or(Integer(0));
   std::vector<std::uint32_t> words(words_for(NTL::NumBits(value)));
   to_words(words, value);
   const Verdict verdict{outcome.value.has_value(), outcome.miss_chance, outcome.steps};
   store_.change([&] {
-    store_.run("DELETE FROM blocks WHERE question = ?", {question.key()});
-    append<Verdict>(question, kVerdict, {&verdict, 1});
-    append<std::uint32_t>(question, kValue, words);
+    store_.run("DELETE FROM blocks WHERE question = ?", {problem.key()});
+    append<Verdict>(problem, kVerdict, {&verdict, 1});
+    append<std::uint32_t>(problem, kValue, words);
   });
   store_.save_if_affordable();
 }
 
-std::optional<SearchRecord> State::search(const Question& question) {
+std::optional<SearchRecord> State::search(const SearchProblem& problem) {
   std::optional<SearchRecord> record;
-  read<Header>(question, kHeader, [&](const Header& header) {
-    if (!is_possible(header, question)) store_.refuse_as_damaged("it has an impossible search");
+  read<Header>(problem, kHeader, [&](const Header& header) {
+    if (!is_possible(header, problem)) store_.refuse_as_damaged("it has an impossible search");
     record = {{header.seed, header.walks, header.threshold}, header.thinning, header.steps, {}};
   });
   if (!record) return std::nullopt;
-  read<Path>(question, kWalks, [&](const Path& path) { record->walks.push_back(path); });
+  read<Path>(problem, kWalks, [&](const Path& path) { record->walks.push_back(path); });
   return record;
 }
 
-void State::read_points(const Question& question,
+void State::read_points(const SearchProblem& problem,
                         const std::function<void(const StoredPoint&)>& visit) {
-  read(question, kPoints, visit);
+  read(problem, kPoints, visit);
 }
 
-void State::save_search(const Question& question, const SearchRecord& record,
+void State::save_search(const SearchProblem& problem, const SearchRecord& record,
                         const std::deque<StoredPoint>& points, std::size_t first_new) {
   const auto [seed, walks, threshold] = record.design;
   const Header header{seed, walks, threshold, record.thinning, record.steps};
   store_.change([&] {
     store_.run("DELETE FROM blocks WHERE question = ? AND (kind != ? OR ? = 0)",
-               {question.key(), kPoints, static_cast<std::int64_t>(first_new)});
-    append<Header>(question, kHeader, {&header, 1});
+               {problem.key(), kPoints, static_cast<std::int64_t>(first_new)});
+    append<Header>(problem, kHeader, {&header, 1});
     for (std::span<const Path> walks = record.walks; !walks.empty();) {
       const std::size_t count = std::min(kItemsToABlock, walks.size());
-      append(question, kWalks, walks.first(count));
+      append(problem, kWalks, walks.first(count));
       walks = walks.subspan(count);
     }
     for (auto next = points.begin() + static_cast<std::ptrdiff_t>(first_new);
          next < points.end();) {
       const auto end = next + std::min<std::ptrdiff_t>(kItemsToABlock, points.end() - next);
-      append<StoredPoint>(question, kPoints, std::vector(next, end));
+      append<StoredPoint>(problem, kPoints, std::vector(next, end));
       next = end;
     }
   });

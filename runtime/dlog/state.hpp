@@ -37,23 +37,24 @@ class State {
   const std::set<Integer>& primes() const { return primes_; }
   void save_prime(const Integer& prime);
 
-  std::optional<Outcome> outcome(const Question& question);
+  std::optional<Outcome> outcome(const SearchProblem& problem);
   /// Also drops the search and its points.
-  void save_outcome(const Question& question, const Outcome& outcome);
+  void save_outcome(const SearchProblem& problem, const Outcome& outcome);
 
-  std::optional<SearchRecord> search(const Question& question);
-  void read_points(const Question& question, const std::function<void(const StoredPoint&)>& visit);
+  std::optional<SearchRecord> search(const SearchProblem& problem);
+  void read_points(const SearchProblem& problem,
+                   const std::function<void(const StoredPoint&)>& visit);
   /// Adds the points from `first_new` on; if that is 0, they replace the stored ones.
   /// They reach the file with the store's next save.
-  void save_search(const Question& question, const SearchRecord& record,
+  void save_search(const SearchProblem& problem, const SearchRecord& record,
                    const std::deque<StoredPoint>& points, std::size_t first_new);
 
  private:
   void read_primes();
   template <class T>
-  void append(const Question& question, std::string_view kind, std::span<const T> items);
+  void append(const SearchProblem& problem, std::string_view kind, std::span<const T> items);
   template <class T>
-  void read(const Question& question, std::string_view kind,
+  void read(const SearchProblem& problem, std::string_view kind,
             const std::function<void(const T&)>& visit);
 
   StateStore store_;

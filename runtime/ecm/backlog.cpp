@@ -7,39 +7,39 @@
 namespace limbsmith::ecm {
 
 std::uint64_t Backlog::Waiting::left() const {
-  const auto [first, end] = dealt.first_gap(job->curves);
+  const auto [first, end] = assigned.first_gap(job->curves);
   return job->finished ? 0 : end - first;
 }
 
-Backlog::Backlog(std::span<Job> jobs, std::vector<Lot> interrupted) {
+Backlog::Backlog(std::span<Job> jobs, std::vector<PendingBatch> interrupted) {
   std::multimap<const Job*, Group> begun;
-  for (Lot& lot : interrupted) {
-    for (const Group& group : lot.batch) begun.emplace(group.job, group);
-    interrupted_.push_back(std::move(lot));
+  for (PendingBatch& pending : interrupted) {
+    for (const Group& group : pending.batch) begun.emplace(group.job, group);
+    interrupted_.push_back(std::move(pending));
   }
   for (Job& job : jobs) {
     if (job.finished) continue;
     // By the number itself, or a run that goes on after a find would make other batches.
     Queue& queue = queues_[{kernel_words(job.n), job.on_gpu, job.bounds}];
-    CurveSet& dealt = queue.jobs.emplace_back(Waiting{&job, job.done}).dealt;
+    CurveSet& assigned = queue.jobs.emplace_back(Waiting{&job, job.done}).assigned;
     for (auto [at, end] = begun.equal_range(&job); at != end; ++at) {
-      dealt.add(at->second.first, at->second.count);
+      assigned.add(at->second.first, at->second.count);
     }
-    curves_ += job.curves - dealt.count();
+    curves_ += job.curves - assigned.count();
     if (job.n > queue.widest) queue.widest = job.n;
   }
 }
 
-Lot Backlog::next(const Sizer& size_of, std::size_t takers) {
+PendingBatch Backlog::next(const Sizer& size_of, std::size_t free_ranks) {
   while (!interrupted_.empty()) {
-    Lot lot = std::move(interrupted_.front());
+    PendingBatch pending = std::move(interrupted_.front());
     interrupted_.pop_front();
-    if (!all_finished(lot.batch)) return lot;
+    if (!all_finished(pending.batch)) return pending;
   }
-  return {next_batch(size_of, takers)};
+  return {next_batch(size_of, free_ranks)};
 }
 
-Batch Backlog::next_batch(const Sizer& size_of, std::size_t takers) {
+Batch Backlog::next_batch(const Sizer& size_of, std::size_t free_ranks) {
   Queue* const queue = earliest_queue();
   if (queue == nullptr) return {};
   const Job& head = *queue->jobs.front().job;
@@ -47,15 +47,15 @@ Batch Backlog::next_batch(const Sizer& size_of, std::size_t takers) {
   const bool mixed = queue->jobs.front().left() < room && queue->jobs.size() > 1 &&
                      Planner::can_mix(head, queue->widest);
   if (mixed) room = size_of(head, queue->widest, true);
-  room = std::min(room, divide_up(curves_, takers));
+  room = std::min(room, divide_up(curves_, free_ranks));
 
   Batch batch;
   while (room > 0 && !queue->jobs.empty() && (mixed || batch.empty())) {
     Waiting& waiting = queue->jobs.front();
-    const std::uint64_t first = waiting.dealt.first_gap(waiting.job->curves).first;
+    const std::uint64_t first = waiting.assigned.first_gap(waiting.job->curves).first;
     const std::size_t count = std::min(room, waiting.left());
     if (count > 0) batch.push_back({waiting.job, waiting.job->split.cofactor, first, count});
-    waiting.dealt.add(first, count);
+    waiting.assigned.add(first, count);
     curves_ -= count;
     room -= count;
     if (waiting.left() > 0) break;  // a batch has one group of a job
@@ -77,7 +77,7 @@ Backlog::Queue* Backlog::earliest_queue() {
 }
 
 void Backlog::pop_front(Queue& queue) {
-  curves_ -= queue.jobs.front().job->curves - queue.jobs.front().dealt.count();
+  curves_ -= queue.jobs.front().job->curves - queue.jobs.front().assigned.count();
   queue.jobs.pop_front();
 }
 

@@ -15,7 +15,7 @@ constexpr int kFirstDigits = 8;
 /// Each round then takes about three times as long as the one before.
 constexpr int kDigitsToARound = 2;
 /// Smaller rounds take milliseconds.
-constexpr int kFewestDigitsForACrew = 16;
+constexpr int kFewestDigitsForACoordinator = 16;
 
 void sort(Factorisation& factorisation) {
   std::sort(factorisation.primes.begin(), factorisation.primes.end());
@@ -45,9 +45,9 @@ Factorisation Factorisation::of(const Split& split, Monitor& monitor) {
   return result;
 }
 
-Factorer::Factorer(const Integer& n, Processors& processors, Random& random,
+Factorer::Factorer(const Integer& n, DeviceSelector& devices, Random& random,
                    FactorerSettings settings)
-    : n_(n), processors_(processors), random_(random), settings_(settings) {
+    : n_(n), devices_(devices), random_(random), settings_(settings) {
   if (n < 1) throw Error("only positive numbers have prime factors");
   Integer rest = n;
   primes_ = remove_small_primes(rest);
@@ -62,8 +62,8 @@ void Factorer::step() {
                   .stop_at_find = true,
                   .first_index = index_of_next_round(composite),
                   .own_stage2 = settings_.own_stage2};
-  Runner runner(plan, processors_, random_,
-                composite.digits >= kFewestDigitsForACrew ? settings_.crew : nullptr);
+  Runner runner(plan, devices_, random_,
+                composite.digits >= kFewestDigitsForACoordinator ? settings_.coordinator : nullptr);
   finally(
       [&] {
         runner.run({&job, 1}, {.state = settings_.state}, [] {});
@@ -106,7 +106,7 @@ void Factorer::add(Composite piece, Primality primality) {
   const Power power = as_perfect_power(piece.value);
   piece = {power.base, piece.multiplicity * power.exponent, piece.digits};
   if (power.exponent > 1 || primality == Primality::kUntested) {
-    primality = test_primality(piece.value, processors_.monitor());
+    primality = test_primality(piece.value, devices_.monitor());
   }
   if (primality == Primality::kComposite) return enqueue(piece);
   auto& pieces = primality == Primality::kPrime ? primes_ : untested_;

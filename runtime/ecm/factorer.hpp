@@ -6,10 +6,10 @@
 
 #include "ecm/finds.hpp"
 #include "ecm/job.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 namespace limbsmith::cluster {
-class Crew;
+class Coordinator;
 }
 
 namespace limbsmith::ecm {
@@ -32,9 +32,9 @@ struct Factorisation {
 };
 
 struct FactorerSettings {
-  cluster::Crew* crew = nullptr;  ///< runs the rounds that repay its messages
-  State* state = nullptr;         ///< keeps each round, and gives back those of an earlier run
-  bool own_stage2 = false;        ///< as in a Plan
+  cluster::Coordinator* coordinator = nullptr;  ///< runs the rounds that repay its messages
+  State* state = nullptr;   ///< keeps each round, and gives back those of an earlier run
+  bool own_stage2 = false;  ///< as in a Plan
 };
 
 /// Splits one number into probable primes: trial division, roots, then the curves that suit ever
@@ -42,7 +42,7 @@ struct FactorerSettings {
 class Factorer {
  public:
   /// Needs n >= 1.
-  Factorer(const Integer& n, Processors& processors, Random& random,
+  Factorer(const Integer& n, DeviceSelector& devices, Random& random,
            FactorerSettings settings = {});
 
   /// Whether a composite is left.
@@ -70,7 +70,7 @@ class Factorer {
   void record(const Composite& composite, const Job& job);
 
   Integer n_;
-  Processors& processors_;
+  DeviceSelector& devices_;
   Random& random_;
   FactorerSettings settings_;
   std::vector<Integer> primes_;

@@ -31,7 +31,7 @@ enum : Cell {
 };
 
 /// Shifts a scalar's bits from `top` - 1 down to `bottom` into the ladder's k.
-struct Climb {
+struct LadderRange {
   const std::uint32_t* scalar = nullptr;
   std::uint64_t top = 0;
   std::uint64_t bottom = 0;
@@ -65,14 +65,14 @@ class CurveMachine {
   LIMBSMITH_FORMULA CurveMachine(Field& field, const Row& row) : field_(field), row_(row) {}
 
   /// The fast ladder: from (2 : 1), on the param 3 curve with this sigma.
-  LIMBSMITH_FORMULA void climb(const Climb& climb, std::uint32_t sigma) const {
+  LIMBSMITH_FORMULA void run_ladder(const LadderRange& range, std::uint32_t sigma) const {
     using FastLadder = Ladder<Field, WordConstant, BasePointTwo>;
     typename FastLadder::State state = FastLadder::start(field_, {});
-    for (Cell i = 0; i < 2 && !climb.afresh; ++i) {
+    for (Cell i = 0; i < 2 && !range.afresh; ++i) {
       row_.load(state.low[i], kLowX + i);
       row_.load(state.high[i], kHighX + i);
     }
-    FastLadder::climb(field_, {sigma}, {}, state, climb.scalar, climb.top, climb.bottom);
+    FastLadder::run_ladder(field_, {sigma}, {}, state, range.scalar, range.top, range.bottom);
     for (Cell i = 0; i < 2; ++i) {
       row_.store(kLowX + i, state.low[i]);
       row_.store(kHighX + i, state.high[i]);

@@ -47,7 +47,7 @@ struct Plan {
 };
 
 /// What some adjacent curves of one job gave.
-struct Harvest {
+struct CurveResults {
   std::uint64_t first = 0;
   std::size_t count = 0;
   std::array<double, 2> seconds{};  ///< their share of the batch's time in each stage
@@ -63,7 +63,7 @@ class JobListener {
   virtual ~JobListener() = default;
   /// The job has its curves, and may have finds: those that need no curve, and an earlier run's.
   virtual void on_start(const Job& /*job*/) {}
-  virtual void on_harvest(const Job& /*job*/, const Harvest& /*harvest*/) {}
+  virtual void on_results(const Job& /*job*/, const CurveResults& /*results*/) {}
   /// It is finished or, if the run was stopped, as far as it will get.
   virtual void on_end(const Job& /*job*/) {}
   /// It cannot run as asked. No other call follows, and the other jobs go on unless this throws.
@@ -78,7 +78,7 @@ struct Job {
   JobListener* listener = nullptr;
 
   std::uint64_t index = 0;          ///< among all jobs of the run
-  std::uint64_t luck = 0;           ///< a random number, drawn even if a state makes it needless
+  std::uint64_t seed = 0;           ///< a random number, drawn even if a state makes it needless
   std::int64_t input_checksum = 0;  ///< of the first group, if there is a state
   bool on_gpu = false;
   Bounds bounds{};

@@ -54,9 +54,10 @@ class Ladder {
   }
 
   /// Shifts the scalar's bits from `top` - 1 down to `bottom` into k.
-  LIMBSMITH_FORMULA static void climb(Field& field, const Constant& constant, const BasePoint& base,
-                                      State& state, const std::uint32_t* scalar, std::uint64_t top,
-                                      std::uint64_t bottom) {
+  LIMBSMITH_FORMULA static void run_ladder(Field& field, const Constant& constant,
+                                           const BasePoint& base, State& state,
+                                           const std::uint32_t* scalar, std::uint64_t top,
+                                           std::uint64_t bottom) {
     Value factors[2] = {field.zero(), field.zero()};
     bool swapped = false;
     for (std::uint64_t at = top; at-- > bottom;) {

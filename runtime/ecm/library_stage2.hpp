@@ -9,7 +9,7 @@
 #include <string>
 
 #include "ecm/bounds.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::ecm {
@@ -28,8 +28,8 @@ struct Stage2Extent {
 };
 
 /// The library's tables grow with B2 and have no bound of their own, so `limits` get one.
-inline Stage2Limits library_limits(Stage2Limits limits, Processors& processors) {
-  if (!limits.most_bytes) limits.most_bytes = processors.memory_budget();
+inline Stage2Limits library_limits(Stage2Limits limits, DeviceSelector& devices) {
+  if (!limits.most_bytes) limits.most_bytes = devices.memory_budget();
   return limits;
 }
 

@@ -84,8 +84,8 @@ class Refiner {
   void factor_if_composite(const Integer& n) {
     if (test_primality(n, monitor_) != Primality::kComposite) return;
     StopRelay relay(monitor_);
-    Processors cpu({DeviceChoice::Kind::kCpu}, 1, relay);
-    Random random(job_.luck);
+    DeviceSelector cpu({DeviceChoice::Kind::kCpu}, 1, relay);
+    Random random(job_.seed);
     Factorer factorer(n, cpu, random, {.own_stage2 = true});
     try {
       while (factorer.can_step() && factorer.digits() <= digits_ + kExtraDigits) factorer.step();

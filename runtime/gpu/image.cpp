@@ -9,7 +9,7 @@ namespace limbsmith::gpu {
 namespace {
 
 bool fits(const Image& image, std::string_view name, int words) {
-  return image.name == name && image.purpose.width >= words;
+  return image.name == name && image.cost.width >= words;
 }
 
 }  // namespace
@@ -22,7 +22,7 @@ std::optional<int> narrowest_width(std::string_view name, int words,
                                    std::span<const Image> images) {
   std::optional<int> narrowest;
   for (const Image& image : images) {
-    const int width = image.purpose.width;
+    const int width = image.cost.width;
     if (fits(image, name, words)) narrowest = std::min(width, narrowest.value_or(width));
   }
   return narrowest;
@@ -32,8 +32,8 @@ std::vector<const Image*> usable_images(std::string_view name, int words, int ar
                                         std::span<const Image> images) {
   std::vector<const Image*> usable;
   for (const Image& image : images) {
-    if (fits(image, name, words) && image.purpose.oldest_architecture <= architecture &&
-        architecture <= image.purpose.newest_architecture) {
+    if (fits(image, name, words) && image.cost.oldest_architecture <= architecture &&
+        architecture <= image.cost.newest_architecture) {
       usable.push_back(&image);
     }
   }
@@ -41,12 +41,12 @@ std::vector<const Image*> usable_images(std::string_view name, int words, int ar
 }
 
 const Image* fastest_image(std::span<const Image* const> images, double load) {
-  const auto cost = [&](const Image* image) {
-    const Purpose& purpose = image->purpose;
-    const double each = std::max(purpose.busy_seconds, purpose.least_seconds / load);
-    return std::pair(purpose.width, each);
+  const auto rank = [&](const Image* image) {
+    const KernelCost& cost = image->cost;
+    const double each = std::max(cost.busy_seconds, cost.least_seconds / load);
+    return std::pair(cost.width, each);
   };
-  return images.empty() ? nullptr : *std::ranges::min_element(images, {}, cost);
+  return images.empty() ? nullptr : *std::ranges::min_element(images, {}, rank);
 }
 
 }  // namespace limbsmith::gpu

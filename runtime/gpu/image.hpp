@@ -31,7 +31,7 @@ struct FieldShape {
 };
 
 /// What an image is there for, and how fast the generator's measurements say that it is.
-struct Purpose {
+struct KernelCost {
   int width = 0;  ///< as configured; the field may be rounded up
   int oldest_architecture = 0;
   int newest_architecture = std::numeric_limits<int>::max();
@@ -43,7 +43,7 @@ struct Purpose {
 struct Image {
   std::string_view name;  ///< the template's, such as "ecm"
   FieldShape field;
-  Purpose purpose{};
+  KernelCost cost{};
   const void* fatbin = nullptr;
 };
 

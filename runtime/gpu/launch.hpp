@@ -47,11 +47,11 @@ double launch(Device& device, const Kernel& kernel, std::size_t threads,
 
 /// Sizes launches to about a tenth of a second: short enough for progress and Ctrl-C, and long
 /// enough that the gaps between them cost nothing.
-class Pacer {
+class LaunchSizer {
  public:
   static constexpr double kLaunchSeconds = 0.1;
 
-  explicit Pacer(std::uint64_t first_steps) : steps_(first_steps) {}
+  explicit LaunchSizer(std::uint64_t first_steps) : steps_(first_steps) {}
 
   std::uint64_t steps() const { return steps_; }
 

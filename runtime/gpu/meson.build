@@ -1,5 +1,5 @@
 runtime_paths += [
+  'gpu/device_selector.cpp',
   'gpu/field.cpp',
   'gpu/image.cpp',
-  'gpu/processors.cpp',
 ]

@@ -51,7 +51,7 @@ void for_each_item(const std::string& text, const auto& visit) {
 /// One CPU thread, which is interrupted after a few reports: a file may well ask for years of work.
 class ShortRun final : public Monitor {
  public:
-  Processors cpu{DeviceChoice::parse("cpu"), 1, *this};
+  DeviceSelector cpu{DeviceChoice::parse("cpu"), 1, *this};
   Random random{1};
 
   void run(ecm::Plan plan, std::vector<ecm::Job> jobs, ecm::State* state) {
@@ -165,18 +165,18 @@ void ecm_states(const std::string& text) {
   });
 }
 
-/// The first byte chooses the question. A record's name is "prime" or a kind of block.
+/// The first byte chooses the problem. A record's name is "prime" or a kind of block.
 void dlog_states(const std::string& text) {
   if (text.empty()) return;
   const auto choice = static_cast<unsigned char>(text[0]);
   const Integer order(1'000'151);
-  const dlog::Question question{.kind = static_cast<dlog::Question::Kind>(choice % 3),
-                                .modulus = 2 * order + 1,
-                                .base = Integer(16),
-                                .target = Integer(9),
-                                .order = order,
-                                .width = Integer(1 << 18),
-                                .has_answer = choice % 2 == 0};
+  const dlog::SearchProblem problem{.kind = static_cast<dlog::SearchProblem::Kind>(choice % 3),
+                                    .modulus = 2 * order + 1,
+                                    .base = Integer(16),
+                                    .target = Integer(9),
+                                    .order = order,
+                                    .width = Integer(1 << 18),
+                                    .has_answer = choice % 2 == 0};
   const ForgedState file;
   { const dlog::State empty({file.path}, "job"); }
   std::string sql;
@@ -189,8 +189,8 @@ void dlog_states(const std::string& text) {
     std::vector<std::uint32_t> words(content.size() / 4 + 1);
     std::memcpy(words.data(), content.data(), content.size());
     words.back() = content.size();
-    sql += fmt::format("INSERT INTO blocks VALUES ('{}', CAST({} AS TEXT), {}, {});",
-                       question.key(), ForgedState::literal(name), ForgedState::literal(content),
+    sql += fmt::format("INSERT INTO blocks VALUES ('{}', CAST({} AS TEXT), {}, {});", problem.key(),
+                       ForgedState::literal(name), ForgedState::literal(content),
                        std::bit_cast<std::int64_t>(dlog::fingerprint(words)));
   });
   file.execute(sql);
@@ -199,7 +199,7 @@ void dlog_states(const std::string& text) {
     dlog::State state({file.path}, "job");
     ShortRun run;
     const dlog::SearchSettings settings{.memory = 1 << 12, .state = &state, .buffer_points = 64};
-    const auto value = dlog::answer({&question, 1}, settings, run.cpu, run.random)[0].value;
+    const auto value = dlog::answer({&problem, 1}, settings, run.cpu, run.random)[0].value;
     require(!value || *value > 0, "neither an order nor the logarithm of 9 is zero");
   });
 }

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kSkipped = 77;  // the status of a test that Meson counts as skipped
 
-Processors* chosen = nullptr;
+DeviceSelector* chosen = nullptr;
 
 std::string flattened(const nlohmann::json& value) {
   if (value.is_string()) return value;
@@ -52,7 +52,7 @@ bool may_skip_gpu_tests() {
 
 int run_all(bool on_gpu) {
   Monitor silent;
-  std::optional<Processors> made;
+  std::optional<DeviceSelector> made;
   try {
     made.emplace(DeviceChoice::parse(on_gpu ? "gpu" : "cpu"), available_cores(), silent);
   } catch (const Error& error) {
@@ -70,14 +70,14 @@ int run_all(bool on_gpu) {
 
 }  // namespace
 
-Processors& processors() { return *chosen; }
+DeviceSelector& devices() { return *chosen; }
 
 bool serves(std::string_view image, int words) {
-  return !processors().gpu_required() || gpu::has_image(image, words);
+  return !devices().gpu_required() || gpu::has_image(image, words);
 }
 
 std::vector<Placement> every_field(std::string_view image) {
-  gpu::Device* device = processors().place(Demand::unbounded(image, 1)).device;
+  gpu::Device* device = devices().place(WorkEstimate::unbounded(image, 1)).device;
   if (device == nullptr) throw Error("this test needs --gpu");
   std::vector<Placement> all;
   for (const gpu::Image* each : gpu::usable_images(image, 1, device->card().architecture)) {

@@ -9,13 +9,13 @@
 #include <string>
 #include <vector>
 
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::test {
 
 /// The back end under test.
-Processors& processors();
+DeviceSelector& devices();
 
 /// Whether the back end under test has a kernel this wide; the CPU always does.
 bool serves(std::string_view image, int words);

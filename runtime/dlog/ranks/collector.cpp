@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "cluster/crew.hpp"
+#include "cluster/coordinator.hpp"
 #include "cluster/packing.hpp"
-#include "dlog/ranks/errand.hpp"
+#include "dlog/ranks/request.hpp"
 #include "dlog/walks/backend.hpp"
 #include "dlog/walks/search.hpp"
 
@@ -13,12 +13,12 @@ namespace {
 
 class Collector {
  public:
-  Collector(const Question& question, const WalkDesign& design, const SearchSettings& settings,
+  Collector(const SearchProblem& problem, const WalkDesign& design, const SearchSettings& settings,
             Monitor& monitor)
       : settings_(settings),
-        crew_(*settings.crew),
+        coordinator_(*settings.coordinator),
         monitor_(monitor),
-        search_(question, design, settings.memory, settings.state) {
+        search_(problem, design, settings.memory, settings.state) {
     if (const std::size_t walks = search_.plan().design().walks; 2 * walks <= design.walks) {
       monitor.note(
           fmt::format("the stored search keeps its {} walks, though the ranks could run {}", walks,
@@ -32,7 +32,7 @@ class Collector {
     std::span<const Path> unassigned = stored;
     std::size_t capacity = std::reduce(capacities.begin(), capacities.end());
     // A herd of kangaroos keeps its size, even if it was made for other hardware.
-    const bool herd = search_.plan().question().kind == Question::Kind::kKangaroo;
+    const bool herd = search_.plan().problem().kind == SearchProblem::Kind::kKangaroo;
     std::size_t groups =
         (herd || settings_.walks ? design.walks : std::min(design.walks, capacity)) /
         kWalksToAGroup;
@@ -46,14 +46,14 @@ class Collector {
       shares_.push_back({walks, {paths.begin(), paths.end()}, 0, walks > 0});
       if (walks == 0) continue;
 
-      Errand errand =
-          errand_for(Errand::Kind::kWalk, {search_.plan().question()}, where, settings_, random);
-      errand.design = design;
-      errand.thinning = search_.thinning();
-      errand.walks = walks;
-      errand.stored = shares_.back().paths;
-      errand.checkpoints = settings_.state != nullptr;
-      crew_.order(rank, kService, cluster::pack(errand));
+      Request request =
+          request_for(Request::Kind::kWalk, {search_.plan().problem()}, where, settings_, random);
+      request.design = design;
+      request.thinning = search_.thinning();
+      request.walks = walks;
+      request.stored = shares_.back().paths;
+      request.checkpoints = settings_.state != nullptr;
+      coordinator_.start_task(rank, kService, cluster::pack(request));
     }
   }
 
@@ -61,8 +61,8 @@ class Collector {
     try {
       distrusting([&] { collect(); });
     } catch (const Error&) {
-      crew_.recall(monitor_,
-                   [&](const cluster::Reply& reply) { distrusting([&] { take(reply); }); });
+      coordinator_.stop_all(
+          monitor_, [&](const cluster::Reply& reply) { distrusting([&] { take(reply); }); });
       distrusting([&] { save(); });
       throw;
     }
@@ -80,55 +80,57 @@ class Collector {
 
   void collect() {
     for (SaveTimer timer; !search_.outcome();) {
-      if (const auto reply = crew_.receive(monitor_)) take(*reply);
+      if (const auto reply = coordinator_.receive(monitor_)) take(*reply);
       if (!is_time_to_save(settings_.state, timer)) continue;
       save();
       timer.restart();
     }
     // The steps that ranks take until they hear of the outcome count too, if they come soon.
-    constexpr double kSecondsForLastSightings = 0.5;
+    constexpr double kSecondsForLastPointBatches = 0.5;
     for (const Stopwatch waited; std::ranges::any_of(shares_, &Share::walking) &&
-                                 waited.seconds() < kSecondsForLastSightings;) {
-      if (const auto reply = crew_.receive(monitor_)) take(*reply);
+                                 waited.seconds() < kSecondsForLastPointBatches;) {
+      if (const auto reply = coordinator_.receive(monitor_)) take(*reply);
     }
     for (int rank = 0; rank < std::ssize(shares_); ++rank) {
-      if (shares_[rank].walking) crew_.cancel(rank);
+      if (shares_[rank].walking) coordinator_.cancel(rank);
     }
     save();
   }
 
   void take(const cluster::Reply& reply) {
     if (!shares_.at(reply.rank).trusted) return;
-    Sighting sighting;
-    crew_.vouch(reply.rank, [&] { sighting = cluster::unpack<Sighting>(reply.body); });
-    read(reply.rank, std::move(sighting));
+    PointBatch point_batch;
+    coordinator_.check_rank(reply.rank,
+                            [&] { point_batch = cluster::unpack<PointBatch>(reply.body); });
+    read(reply.rank, std::move(point_batch));
   }
 
-  void read(int rank, Sighting sighting) {
+  void read(int rank, PointBatch point_batch) {
     Share& share = shares_[rank];
     const bool was_over = search_.outcome().has_value();
-    if (!(sighting.steps >= 0) || (sighting.is_last && !was_over) ||
-        (!sighting.walks.empty() && sighting.walks.size() != share.walks)) {
-      crew_.blame(rank, "its reply does not fit the search");
+    if (!(point_batch.steps >= 0) || (point_batch.is_last && !was_over) ||
+        (!point_batch.walks.empty() && point_batch.walks.size() != share.walks)) {
+      coordinator_.reject(rank, "its reply does not fit the search");
     }
-    share.steps += sighting.steps;
-    share.walking = !sighting.is_last;
-    search_.count(sighting.steps);
+    share.steps += point_batch.steps;
+    share.walking = !point_batch.is_last;
+    search_.count(point_batch.steps);
     if (was_over) return;
 
-    const std::vector<StoredPoint>& points = sighting.points;
+    const std::vector<StoredPoint>& points = point_batch.points;
     if (!points.empty()) search_.verify(points[sampler_() % points.size()], rank);
-    Receipt receipt;
+    Ack ack;
     for (auto point = points.begin(); point != points.end() && !search_.outcome(); ++point) {
-      if (!search_.add(*point, rank)) receipt.merged.push_back(point->path.seed);
+      if (!search_.add(*point, rank)) ack.merged.push_back(point->path.seed);
     }
-    if (!sighting.walks.empty()) share.paths = std::move(sighting.walks);
+    if (!point_batch.walks.empty()) share.paths = std::move(point_batch.walks);
     judge();
 
-    receipt.thinning = search_.thinning();
-    if (!search_.outcome()) return crew_.remark(rank, cluster::pack(receipt));
+    ack.thinning = search_.thinning();
+    if (!search_.outcome()) return coordinator_.send_update(rank, cluster::pack(ack));
     for (int each = 0; each < std::ssize(shares_); ++each) {
-      if (shares_[each].walking) crew_.remark(each, cluster::pack(Receipt{.search_is_over = true}));
+      if (shares_[each].walking)
+        coordinator_.send_update(each, cluster::pack(Ack{.search_is_over = true}));
     }
   }
 
@@ -142,7 +144,7 @@ class Collector {
   }
 
   void save() {
-    if (search_.outcome()) search_.plan().question().check(*search_.outcome());
+    if (search_.outcome()) search_.plan().problem().check(*search_.outcome());
     if (settings_.state == nullptr) return;
     if (search_.outcome()) return search_.save({});
     if (!settings_.state->store().is_saving()) return;
@@ -167,12 +169,12 @@ class Collector {
     } catch (const WrongPoint& wrong) {
       if (wrong.sender == kNoSender) throw;
       distrust(wrong.sender);
-      crew_.blame(wrong.sender, wrong.what());
+      coordinator_.reject(wrong.sender, wrong.what());
     }
   }
 
   const SearchSettings& settings_;
-  cluster::Crew& crew_;
+  cluster::Coordinator& coordinator_;
   Monitor& monitor_;
   Random sampler_{std::random_device{}()};  // no result depends on it, so it takes no seed
   Search search_;
@@ -181,10 +183,10 @@ class Collector {
 
 }  // namespace
 
-Outcome search_together(const Question& question, const WalkDesign& design,
+Outcome search_together(const SearchProblem& problem, const WalkDesign& design,
                         std::span<const std::size_t> capacities, const SearchSettings& settings,
                         Placement where, Monitor& monitor, Random& random) {
-  Collector collector(question, design, settings, monitor);
+  Collector collector(problem, design, settings, monitor);
   collector.start(capacities, where, random);
   return collector.run();
 }

@@ -4,14 +4,14 @@
 
 #include "dlog/walks/plan.hpp"
 #include "dlog/walks/settings.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 namespace limbsmith::dlog {
 
-/// One search on the first ranks of the settings' crew, which walk in proportion to their
+/// One search on the first ranks of the settings' coordinator, which walk in proportion to their
 /// `capacities`. This rank keeps the points, and recomputes a sample of each rank's.
-/// After a stop or a failure, the state has what the ranks could still hand over.
-Outcome search_together(const Question& question, const WalkDesign& design,
+/// After a stop or a failure, the state has what the ranks could still send.
+Outcome search_together(const SearchProblem& problem, const WalkDesign& design,
                         std::span<const std::size_t> capacities, const SearchSettings& settings,
                         Placement where, Monitor& monitor, Random& random);
 

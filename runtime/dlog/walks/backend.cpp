@@ -9,15 +9,15 @@
 
 namespace limbsmith::dlog {
 
-Label Harvest::label(std::size_t index) const {
+Label LaunchOutput::label(std::size_t index) const {
   Label label{};
   std::memcpy(&label, &records[index * record_words(words)], sizeof label);
   return label;
 }
 
-void Harvest::verify(std::size_t index, const Plan& plan) const {
+void LaunchOutput::verify(std::size_t index, const Plan& plan) const {
   if (from_words(point(index)) == plan.point_at(label(index).path)) return;
-  throw WrongResult("a walk modulo {} is not where its steps lead", plan.question().modulus);
+  throw WrongResult("a walk modulo {} is not where its steps lead", plan.problem().modulus);
 }
 
 std::size_t walks_to_fill(Placement where, int threads) {

@@ -7,7 +7,7 @@
 
 #include "dlog/walks/tables.hpp"
 #include "dlog/walks/walk.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 namespace limbsmith::dlog {
 
@@ -15,7 +15,7 @@ namespace limbsmith::dlog {
 inline constexpr std::size_t kWalksToAGroup = 32;
 
 /// What one launch gave.
-struct Harvest {
+struct LaunchOutput {
   static constexpr std::size_t kLabelWords = sizeof(Label) / sizeof(std::uint32_t);
 
   /// A record is a label, then a point padded to whole 16-byte stores.
@@ -60,7 +60,7 @@ class Backend {
 
   /// Puts each walk in its slot, at the end of its path.
   virtual void start(std::span<const Label> labels) = 0;
-  virtual Harvest launch(int rounds) = 0;
+  virtual LaunchOutput launch(int rounds) = 0;
   virtual std::vector<Label> labels() = 0;
 };
 

@@ -21,7 +21,7 @@ WalkCosts WalkCosts::on_ranks(int ranks) const {
   return costs;
 }
 
-Demand WalkCosts::demand(const Integer& modulus, double steps, int threads) {
+WorkEstimate WalkCosts::estimate(const Integer& modulus, double steps, int threads) {
   constexpr double kGpuSetUpSeconds = 0.02;
   return {.image = "rho",
           .words = gpu::words_needed(modulus, gpu::Form::kReduced),
@@ -57,7 +57,7 @@ int WalkCosts::depth(double steps) const {
   return best;
 }
 
-WalkDesign WalkCosts::design(const Question& question, std::size_t capacity,
+WalkDesign WalkCosts::design(const SearchProblem& problem, std::size_t capacity,
                              std::size_t table_bytes) const {
   constexpr double kPointsToAWalk = 32;  // so the steps after the collision are 3% of all
   constexpr double kFewestPoints = 2048;
@@ -65,7 +65,7 @@ WalkDesign WalkCosts::design(const Question& question, std::size_t capacity,
   constexpr double kLeastRarity = 8;
   constexpr double kMostRarity = 1 << 24;  // the tags' error must stay small beside the threshold
 
-  const double steps = question.expected_steps();
+  const double steps = problem.expected_steps();
   const double host_limit = 1 / (host_points_a_second * step_seconds(depth(steps)));
   const double rarity =
       std::clamp(std::max(steps / (kPointsToAWalk * static_cast<double>(capacity)),

@@ -4,7 +4,7 @@
 
 #include "dlog/walks/plan.hpp"
 #include "dlog/walks/settings.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 namespace limbsmith::dlog {
 
@@ -17,7 +17,7 @@ class WalkCosts {
   WalkCosts on_ranks(int ranks) const;
 
   /// What searches of `steps` steps in all ask of either back end.
-  static Demand demand(const Integer& modulus, double steps, int threads);
+  static WorkEstimate estimate(const Integer& modulus, double steps, int threads);
 
   /// Steps to a full product: the deepest whose tables a search of this many steps repays.
   int depth(double steps) const;
@@ -25,7 +25,8 @@ class WalkCosts {
   double seconds(double steps) const { return total_seconds(steps, depth(steps)); }
 
   /// For hardware that `capacity` walks fill, and a table of `table_bytes`. The seed is left at 0.
-  WalkDesign design(const Question& question, std::size_t capacity, std::size_t table_bytes) const;
+  WalkDesign design(const SearchProblem& problem, std::size_t capacity,
+                    std::size_t table_bytes) const;
 
  private:
   double step_seconds(int depth) const;

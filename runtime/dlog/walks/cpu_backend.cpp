@@ -18,7 +18,7 @@ class WalkField : public CpuField {
   using Stored = std::uint32_t;
 
   struct Buffer {
-    Harvest& harvest;
+    LaunchOutput& output;
     std::mutex& mutex;
     std::size_t capacity;
   };
@@ -49,15 +49,15 @@ class WalkField : public CpuField {
 
   bool write_point(const Buffer& buffer, const Value& x, const Label& label) const {
     const std::scoped_lock lock(buffer.mutex);
-    if (buffer.harvest.size() == buffer.capacity) {
-      buffer.harvest.buffer_filled = true;
+    if (buffer.output.size() == buffer.capacity) {
+      buffer.output.buffer_filled = true;
       return false;
     }
-    auto& records = buffer.harvest.records;
+    auto& records = buffer.output.records;
     const std::size_t at = records.size();
-    records.resize(at + Harvest::record_words(words_));
+    records.resize(at + LaunchOutput::record_words(words_));
     std::memcpy(&records[at], &label, sizeof label);
-    std::memcpy(&records[at + Harvest::kLabelWords], x.data(), words_ * sizeof(Stored));
+    std::memcpy(&records[at + LaunchOutput::kLabelWords], x.data(), words_ * sizeof(Stored));
     return true;
   }
 
@@ -94,11 +94,11 @@ class CpuBackend final : public Backend {
     });
   }
 
-  Harvest launch(int rounds) override {
+  LaunchOutput launch(int rounds) override {
     const Stopwatch stopwatch;
-    Harvest harvest{words(), {}, std::vector<std::uint64_t>(size_.searches)};
+    LaunchOutput output{words(), {}, std::vector<std::uint64_t>(size_.searches)};
     std::mutex mutex;
-    const WalkField::Buffer buffer{harvest, mutex, size_.buffer_points};
+    const WalkField::Buffer buffer{output, mutex, size_.buffer_points};
     const double products = static_cast<double>(labels_.size()) * rounds;
     parallel_for(threads_for(products), labels_.size(), [&](std::size_t slot) {
       if (labels_[slot].search == Label::kIdle) return;
@@ -109,10 +109,10 @@ class CpuBackend final : public Backend {
                            multisets_.depth, rounds, buffer, x, labels_[slot]);
       points_[slot] = x;
       const std::scoped_lock lock(mutex);
-      harvest.steps[labels_[slot].search] += steps;
+      output.steps[labels_[slot].search] += steps;
     });
-    harvest.seconds = stopwatch.seconds();
-    return harvest;
+    output.seconds = stopwatch.seconds();
+    return output;
   }
 
   std::vector<Label> labels() override { return labels_; }

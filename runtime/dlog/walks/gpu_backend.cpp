@@ -32,7 +32,7 @@ class GpuBackend final : public Backend {
         points_(device_, size.walks * words()),
         labels_(device_, size.walks),
         newcomers_(device_, size.walks),
-        records_(device_, size.buffer_points * Harvest::record_words(words())),
+        records_(device_, size.buffer_points * LaunchOutput::record_words(words())),
         counters_(device_, 1 + size.searches) {
     labels_.write(std::vector<Label>(size.walks, {{}, Label::kIdle, 0}));
   }
@@ -65,7 +65,7 @@ class GpuBackend final : public Backend {
                 static_cast<std::uint32_t>(first_idle - sorted.begin()), count_bits(labels));
   }
 
-  Harvest launch(int rounds) override {
+  LaunchOutput launch(int rounds) override {
     counters_.write(std::vector<std::uint64_t>(counters_.size()));
     const PointBuffer buffer{records_.get(), counters_.get(), size_.buffer_points};
     const double seconds =
@@ -75,7 +75,7 @@ class GpuBackend final : public Backend {
     const std::vector<std::uint64_t> counters = counters_.read();
     const std::size_t stored = std::min(counters[0], size_.buffer_points);
     return {words(),
-            records_.read(0, stored * Harvest::record_words(words())),
+            records_.read(0, stored * LaunchOutput::record_words(words())),
             {counters.begin() + 1, counters.end()},
             counters[0] > stored,
             seconds};

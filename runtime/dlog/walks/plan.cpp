@@ -7,7 +7,7 @@
 namespace limbsmith::dlog {
 namespace {
 
-using Kind = Question::Kind;
+using Kind = SearchProblem::Kind;
 
 /// A herd starts within this share of the interval.
 constexpr long kHerdSpread = 16;
@@ -15,28 +15,29 @@ constexpr long kHerdSpread = 16;
 /// Walks with eight multipliers collide at about 5/6 of the rate of random ones. Bounds use less.
 constexpr double kCollisionRate = 0.75;
 
-Integer mean_jump(const Question& question, const WalkDesign& design) {
-  return NTL::SqrRoot(question.width) * to_integer(design.walks) / 4 + 1;
+Integer mean_jump(const SearchProblem& problem, const WalkDesign& design) {
+  return NTL::SqrRoot(problem.width) * to_integer(design.walks) / 4 + 1;
 }
 
 }  // namespace
 
-Plan::Plan(Question question, WalkDesign design) : question_(std::move(question)), design_(design) {
+Plan::Plan(SearchProblem problem, WalkDesign design)
+    : problem_(std::move(problem)), design_(design) {
   Random random(design_.seed);
-  switch (question_.kind) {
+  switch (problem_.kind) {
     case Kind::kRho:
-      draw_uniformly(*question_.order, true, random);
+      draw_uniformly(*problem_.order, true, random);
       break;
     case Kind::kKangaroo:
       draw_kangaroos(random);
       break;
     case Kind::kOrder:  // wide enough to be uniform modulo the order, yet easy to factor
-      draw_uniformly(question_.width << 10, false, random);
+      draw_uniformly(problem_.width << 10, false, random);
       break;
   }
   do {
-    scrambler_ = random_below(question_.modulus, random);
-  } while (NTL::GCD(scrambler_, question_.modulus) != 1);
+    scrambler_ = random_below(problem_.modulus, random);
+  } while (NTL::GCD(scrambler_, problem_.modulus) != 1);
 }
 
 void Plan::draw_uniformly(const Integer& bound, bool with_target, Random& random) {
@@ -50,13 +51,13 @@ void Plan::draw_uniformly(const Integer& bound, bool with_target, Random& random
 
 /// Tame kangaroos start just past the interval's middle, and wild ones as far past the answer.
 void Plan::draw_kangaroos(Random& random) {
-  origin_.of_base = question_.width / 2;
+  origin_.of_base = problem_.width / 2;
   for (Exponents& factor : seed_factors_) {
-    factor.of_base = random_below(question_.width / (kHerdSpread * kLabelBits) + 2, random);
+    factor.of_base = random_below(problem_.width / (kHerdSpread * kLabelBits) + 2, random);
   }
   seed_factors_[0] = {-origin_.of_base, Integer(1)};
 
-  const Integer total = mean_jump(question_, design_) * kMultipliers;
+  const Integer total = mean_jump(problem_, design_) * kMultipliers;
   for (Integer common; common != 1;) {  // a common factor would keep some walks apart for good
     Integer drawn;
     for (Exponents& jump : multipliers_) drawn += jump.of_base = random_below(total, random) + 1;
@@ -69,9 +70,9 @@ void Plan::draw_kangaroos(Random& random) {
 }
 
 Integer Plan::element(const Exponents& exponents) const {
-  const Integer& n = question_.modulus;
-  return NTL::MulMod(power_mod(question_.base, exponents.of_base, n),
-                     power_mod(question_.target, exponents.of_target, n), n);
+  const Integer& n = problem_.modulus;
+  return NTL::MulMod(power_mod(problem_.base, exponents.of_base, n),
+                     power_mod(problem_.target, exponents.of_target, n), n);
 }
 
 Exponents Plan::exponents_of(const Path& path) const {
@@ -91,31 +92,31 @@ std::optional<Outcome> Plan::conclude(const Path& first, const Path& second) con
   // base^u = target^v
   const Integer u = a.of_base - b.of_base;
   const Integer v = b.of_target - a.of_target;
-  const auto& order = question_.order;
+  const auto& order = problem_.order;
 
-  if (question_.kind == Kind::kOrder) {
+  if (problem_.kind == Kind::kOrder) {
     return NTL::IsZero(u) ? std::nullopt : std::optional(Outcome{NTL::abs(u)});
   }
   if (NTL::IsZero(order ? v % *order : v)) return std::nullopt;
   const Integer x = order ? u * NTL::InvMod(v % *order, *order) % *order : u / v;
-  if (question_.kind == Kind::kRho || (x >= 0 && x <= question_.width)) return Outcome{x};
+  if (problem_.kind == Kind::kRho || (x >= 0 && x <= problem_.width)) return Outcome{x};
   // x is a logarithm outside the interval. Only a known order rules out another one inside.
   return order ? std::optional(Outcome{}) : std::nullopt;
 }
 
 double Plan::miss_chance(double steps, double tail) const {
-  if (question_.has_answer) return 1;
+  if (problem_.has_answer) return 1;
   const auto walks = static_cast<double>(design_.walks);
   const double shown = std::max(0.0, steps - 2 * walks * tail);
   double collisions = 0;
-  if (question_.kind == Kind::kKangaroo) {
+  if (problem_.kind == Kind::kKangaroo) {
     // Once the herds' tracks overlap, each wild step lands on a tame one at their density.
-    const auto jump = NTL::conv<double>(mean_jump(question_, design_) + 1);
-    const double apart = NTL::conv<double>(question_.width) * (0.5 + 1.0 / kHerdSpread);
+    const auto jump = NTL::conv<double>(mean_jump(problem_, design_) + 1);
+    const double apart = NTL::conv<double>(problem_.width) * (0.5 + 1.0 / kHerdSpread);
     const double wild_steps = std::max(0.0, shown - walks * apart / jump) / 2;
     collisions = wild_steps * walks / 2 / jump;
   } else {
-    const Integer& size = question_.kind == Kind::kRho ? *question_.order : question_.width;
+    const Integer& size = problem_.kind == Kind::kRho ? *problem_.order : problem_.width;
     collisions = shown * shown / 2 / NTL::conv<double>(size);
   }
   return std::exp(-kCollisionRate * collisions);

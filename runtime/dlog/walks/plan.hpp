@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "dlog/walks/question.hpp"
+#include "dlog/walks/search_problem.hpp"
 #include "dlog/walks/walk.hpp"
 #include "numbers/integer.hpp"
 
@@ -31,9 +31,9 @@ struct WalkDesign {
 /// A seed's lowest bit tells a wild kangaroo from a tame one.
 class Plan {
  public:
-  Plan(Question question, WalkDesign design);
+  Plan(SearchProblem problem, WalkDesign design);
 
-  const Question& question() const { return question_; }
+  const SearchProblem& problem() const { return problem_; }
   const WalkDesign& design() const { return design_; }
 
   const Exponents& origin() const { return origin_; }
@@ -58,7 +58,7 @@ class Plan {
   void draw_kangaroos(Random& random);
   Exponents exponents_of(const Path& path) const;
 
-  Question question_;
+  SearchProblem problem_;
   WalkDesign design_;
   Exponents origin_;
   std::array<Exponents, kLabelBits> seed_factors_;

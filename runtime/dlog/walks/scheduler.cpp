@@ -4,8 +4,8 @@
 #include <map>
 #include <numeric>
 
-#include "cluster/crew.hpp"
-#include "dlog/ranks/division.hpp"
+#include "cluster/coordinator.hpp"
+#include "dlog/ranks/scheduler.hpp"
 #include "dlog/walks/costs.hpp"
 #include "dlog/walks/search.hpp"
 #include "dlog/walks/walker.hpp"
@@ -19,22 +19,22 @@ constexpr std::size_t kLeastTableBytes = 16 << 10;
 
 class Scheduler {
  public:
-  Scheduler(std::span<const Question> questions, const SearchSettings& settings, Placement where,
-            Processors& processors, Random& random)
-      : questions_(questions),
+  Scheduler(std::span<const SearchProblem> problems, const SearchSettings& settings,
+            Placement where, DeviceSelector& devices, Random& random)
+      : problems_(problems),
         settings_(settings),
-        monitor_(processors.monitor()),
+        monitor_(devices.monitor()),
         random_(random),
-        costs_(questions[0].modulus, where.device != nullptr, processors.threads()),
-        capacity_(walks_to_fill(where, processors.threads())),
-        walker_(questions[0].modulus,
-                costs_.depth(total_steps(questions) / static_cast<double>(questions.size())),
-                slots_needed(), questions.size(), settings, where, processors.threads(), random),
-        outcomes_(questions.size()) {}
+        costs_(problems[0].modulus, where.device != nullptr, devices.threads()),
+        capacity_(walks_to_fill(where, devices.threads())),
+        walker_(problems[0].modulus,
+                costs_.depth(total_steps(problems) / static_cast<double>(problems.size())),
+                slots_needed(), problems.size(), settings, where, devices.threads(), random),
+        outcomes_(problems.size()) {}
 
   /// The host works on one launch's points while the next launch runs.
   std::vector<Outcome> run() {
-    std::optional<Harvest> unread;
+    std::optional<LaunchOutput> unread;
     SaveTimer timer;
     for (rearrange(); !running_.empty(); rearrange()) {
       unread = walker_.launch([&] {
@@ -60,18 +60,18 @@ class Scheduler {
   /// A herd of kangaroos keeps its size, even if it was made for other hardware.
   std::size_t slots_needed() const {
     std::size_t slots = std::max(capacity_, settings_.walks.value_or(0));
-    for (const Question& question : questions_) {
-      if (settings_.state == nullptr || question.kind != Question::Kind::kKangaroo) continue;
-      if (const auto record = settings_.state->search(question)) {
+    for (const SearchProblem& problem : problems_) {
+      if (settings_.state == nullptr || problem.kind != SearchProblem::Kind::kKangaroo) continue;
+      if (const auto record = settings_.state->search(problem)) {
         slots = std::max(slots, record->design.walks);
       }
     }
     return slots;
   }
 
-  void absorb(const Harvest& harvest) {
-    for (auto& [index, search] : running_) search.count(static_cast<double>(harvest.steps[index]));
-    walker_.read(harvest, [&](std::uint32_t index, const StoredPoint& point) {
+  void absorb(const LaunchOutput& output) {
+    for (auto& [index, search] : running_) search.count(static_cast<double>(output.steps[index]));
+    walker_.read(output, [&](std::uint32_t index, const StoredPoint& point) {
       Search& search = running_.at(index);
       return search.outcome() || search.add(point);
     });
@@ -87,7 +87,7 @@ class Scheduler {
   bool retire(std::uint32_t index) {
     Search& search = running_.at(index);
     if (!search.outcome()) return false;
-    questions_[index].check(*search.outcome());
+    problems_[index].check(*search.outcome());
     outcomes_[index] = *search.outcome();
     search.save({});
     walker_.remove(index);
@@ -96,20 +96,20 @@ class Scheduler {
 
   void admit_searches() {
     const std::size_t at_once =
-        std::min({questions_.size(), kMostSearchesAtOnce, walker_.slots() / kWalksToAGroup / 2 + 1,
+        std::min({problems_.size(), kMostSearchesAtOnce, walker_.slots() / kWalksToAGroup / 2 + 1,
                   std::max<std::size_t>(1, settings_.memory / kLeastTableBytes)});
     const std::size_t table_bytes = settings_.memory / at_once;
     const std::uint32_t first = admitted_;
     std::vector<Walker::Track> tracks;
-    while (admitted_ < questions_.size() && running_.size() < at_once &&
+    while (admitted_ < problems_.size() && running_.size() < at_once &&
            tracks.size() < walker_.free_groups()) {
-      const Question& question = questions_[admitted_];
+      const SearchProblem& problem = problems_[admitted_];
       const WalkDesign design =
-          settled(costs_.design(question, capacity_, table_bytes), settings_, random_);
+          settled(costs_.design(problem, capacity_, table_bytes), settings_, random_);
       Search& search =
-          running_.try_emplace(admitted_++, question, design, table_bytes, settings_.state)
+          running_.try_emplace(admitted_++, problem, design, table_bytes, settings_.state)
               .first->second;
-      tracks.push_back({&search.plan(), search.plan().design().walks, question.expected_steps(),
+      tracks.push_back({&search.plan(), search.plan().design().walks, problem.expected_steps(),
                         search.take_stored_walks()});
     }
     walker_.add(first, std::move(tracks));
@@ -122,7 +122,7 @@ class Scheduler {
     settings_.state->store().save();
   }
 
-  std::span<const Question> questions_;
+  std::span<const SearchProblem> problems_;
   const SearchSettings& settings_;
   Monitor& monitor_;
   Random& random_;
@@ -136,42 +136,42 @@ class Scheduler {
 
 }  // namespace
 
-Forecast forecast(std::span<const Question> questions, const SearchSettings& settings,
-                  Processors& processors) {
-  const int ranks = settings.crew != nullptr ? settings.crew->size() : 1;
-  const Demand demand =
-      WalkCosts::demand(questions[0].modulus, total_steps(questions) / ranks, processors.threads());
-  const Placement where = processors.place(demand);
-  return {where, where.device != nullptr ? demand.gpu_seconds : demand.cpu_seconds};
+Forecast forecast(std::span<const SearchProblem> problems, const SearchSettings& settings,
+                  DeviceSelector& devices) {
+  const int ranks = settings.coordinator != nullptr ? settings.coordinator->size() : 1;
+  const WorkEstimate estimate =
+      WalkCosts::estimate(problems[0].modulus, total_steps(problems) / ranks, devices.threads());
+  const Placement where = devices.place(estimate);
+  return {where, where.device != nullptr ? estimate.gpu_seconds : estimate.cpu_seconds};
 }
 
-std::vector<Outcome> answer(std::span<const Question> questions, const SearchSettings& settings,
-                            Processors& processors, Random& random) {
-  std::vector<std::optional<Outcome>> stored(questions.size());
-  std::vector<Question> open;
-  for (std::size_t i = 0; i < questions.size(); ++i) {
-    if (settings.state != nullptr) stored[i] = settings.state->outcome(questions[i]);
-    if (!stored[i]) open.push_back(questions[i]);
+std::vector<Outcome> answer(std::span<const SearchProblem> problems, const SearchSettings& settings,
+                            DeviceSelector& devices, Random& random) {
+  std::vector<std::optional<Outcome>> stored(problems.size());
+  std::vector<SearchProblem> open;
+  for (std::size_t i = 0; i < problems.size(); ++i) {
+    if (settings.state != nullptr) stored[i] = settings.state->outcome(problems[i]);
+    if (!stored[i]) open.push_back(problems[i]);
   }
   std::vector<Outcome> found;
   if (!open.empty()) {
-    const Placement where = forecast(open, settings, processors).where;
-    processors.monitor().begin("collision search", total_steps(open), "steps");
-    const auto answer_all = settings.crew != nullptr ? answer_with_crew : answer_here;
-    found = answer_all(open, settings, where, processors, random);
+    const Placement where = forecast(open, settings, devices).where;
+    devices.monitor().begin("collision search", total_steps(open), "steps");
+    const auto answer_all = settings.coordinator != nullptr ? answer_with_coordinator : answer_here;
+    found = answer_all(open, settings, where, devices, random);
   }
   std::vector<Outcome> outcomes;
-  outcomes.reserve(questions.size());
+  outcomes.reserve(problems.size());
   auto next = found.begin();
   for (const auto& outcome : stored) outcomes.push_back(outcome ? *outcome : *next++);
   return outcomes;
 }
 
-std::vector<Outcome> answer_here(std::span<const Question> questions,
+std::vector<Outcome> answer_here(std::span<const SearchProblem> problems,
                                  const SearchSettings& settings, Placement where,
-                                 Processors& processors, Random& random) {
-  if (questions.empty()) return {};
-  return Scheduler(questions, settings, where, processors, random).run();
+                                 DeviceSelector& devices, Random& random) {
+  if (problems.empty()) return {};
+  return Scheduler(problems, settings, where, devices, random).run();
 }
 
 }  // namespace limbsmith::dlog

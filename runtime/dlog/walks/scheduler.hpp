@@ -4,29 +4,29 @@
 #include <vector>
 
 #include "dlog/state.hpp"
-#include "dlog/walks/question.hpp"
+#include "dlog/walks/search_problem.hpp"
 #include "dlog/walks/settings.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 namespace limbsmith::dlog {
 
-/// The back end for questions with one modulus, and the time that they should take on it.
+/// The back end for problems with one modulus, and the time that they should take on it.
 struct Forecast {
   Placement where;
   double seconds = 0;
 };
-Forecast forecast(std::span<const Question> questions, const SearchSettings& settings,
-                  Processors& processors);
+Forecast forecast(std::span<const SearchProblem> problems, const SearchSettings& settings,
+                  DeviceSelector& devices);
 
-/// Answers questions with one modulus by parallel collision search. Each value is checked. Before
+/// Answers problems with one modulus by parallel collision search. Each value is checked. Before
 /// it throws Interrupted, it saves to the settings' state.
-std::vector<Outcome> answer(std::span<const Question> questions, const SearchSettings& settings,
-                            Processors& processors, Random& random);
+std::vector<Outcome> answer(std::span<const SearchProblem> problems, const SearchSettings& settings,
+                            DeviceSelector& devices, Random& random);
 
-/// The same on one back end of this process, for questions that the state has no outcome of.
+/// The same on one back end of this process, for problems that the state has no outcome of.
 /// They share launches, and the walks of a finished one go to the others.
-std::vector<Outcome> answer_here(std::span<const Question> questions,
+std::vector<Outcome> answer_here(std::span<const SearchProblem> problems,
                                  const SearchSettings& settings, Placement where,
-                                 Processors& processors, Random& random);
+                                 DeviceSelector& devices, Random& random);
 
 }  // namespace limbsmith::dlog

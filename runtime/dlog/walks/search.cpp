@@ -11,20 +11,21 @@ namespace limbsmith::dlog {
 namespace {
 
 /// The thinning at which an ordinary search fills at most half of the table.
-int first_thinning(const Question& question, const WalkDesign& design, std::size_t table_bytes) {
+int first_thinning(const SearchProblem& problem, const WalkDesign& design,
+                   std::size_t table_bytes) {
   constexpr double kMost = 40;  // leaves a fingerprint enough bits to tell points apart
-  const double bytes = question.expected_steps() / design.rarity() * PointTable::kBytesToAPoint;
+  const double bytes = problem.expected_steps() / design.rarity() * PointTable::kBytesToAPoint;
   const double halvings = std::ceil(std::log2(2 * bytes / static_cast<double>(table_bytes)));
   return static_cast<int>(std::clamp(halvings, 0.0, kMost));
 }
 
-SearchRecord stored_or_new(const Question& question, WalkDesign design, std::size_t table_bytes,
+SearchRecord stored_or_new(const SearchProblem& problem, WalkDesign design, std::size_t table_bytes,
                            State* state) {
-  auto record = state != nullptr ? state->search(question) : std::nullopt;
-  if (!record) return {design, first_thinning(question, design, table_bytes), 0, {}};
+  auto record = state != nullptr ? state->search(problem) : std::nullopt;
+  if (!record) return {design, first_thinning(problem, design, table_bytes), 0, {}};
   // The hardware may have changed. Only a search that can give up must keep its whole design,
   // on which the chance of a miss depends.
-  if (!question.has_answer) return *record;
+  if (!problem.has_answer) return *record;
   // The stored thinning suits the stored rarity. With rarer points it might leave none at all.
   const double before_thinning =
       std::min<double>(record->design.threshold, std::ldexp(design.threshold, record->thinning));
@@ -35,21 +36,23 @@ SearchRecord stored_or_new(const Question& question, WalkDesign design, std::siz
 
 }  // namespace
 
-Search::Search(const Question& question, WalkDesign design, std::size_t table_bytes, State* state)
-    : Search(question, stored_or_new(question, design, table_bytes, state), table_bytes, state) {}
+Search::Search(const SearchProblem& problem, WalkDesign design, std::size_t table_bytes,
+               State* state)
+    : Search(problem, stored_or_new(problem, design, table_bytes, state), table_bytes, state) {}
 
-Search::Search(const Question& question, SearchRecord record, std::size_t table_bytes, State* state)
-    : plan_(question, record.design),
+Search::Search(const SearchProblem& problem, SearchRecord record, std::size_t table_bytes,
+               State* state)
+    : plan_(problem, record.design),
       table_(table_bytes, record.thinning),
       state_(state),
       steps_(record.steps),
       stored_walks_(std::move(record.walks)),
       saved_thinning_(record.thinning) {
   if (state_ == nullptr) return;
-  state_->read_points(question, [&](const StoredPoint& point) { table_.insert(point); });
+  state_->read_points(problem, [&](const StoredPoint& point) { table_.insert(point); });
   saved_points_ = table_.points().size();
   if (saved_points_ > 0) verify(table_.points().back(), kNoSender);
-  if (question.kind != Question::Kind::kKangaroo) return;
+  if (problem.kind != SearchProblem::Kind::kKangaroo) return;
 
   // A rank's walks may have been saved some seconds before its steps, which then prove nothing.
   std::vector<Pack> packs;
@@ -79,7 +82,7 @@ bool Search::add(const StoredPoint& point, int sender) {
 }
 
 Integer Search::verify(const StoredPoint& point, int sender) const {
-  const Integer& n = plan_.question().modulus;
+  const Integer& n = plan_.problem().modulus;
   Integer value = plan_.point_at(point.path);
   std::vector<std::uint32_t> words(words_for(NTL::NumBits(n)));
   to_words(words, value);
@@ -96,7 +99,8 @@ void Search::forget(int sender) {
 }
 
 void Search::allow_for_unequal_speeds(std::vector<Pack> packs) {
-  if (plan_.question().kind == Question::Kind::kKangaroo) astray_ = steps_astray(std::move(packs));
+  if (plan_.problem().kind == SearchProblem::Kind::kKangaroo)
+    astray_ = steps_astray(std::move(packs));
 }
 
 /// Meetings go with the square of the number of walks that have covered a stretch.
@@ -124,13 +128,13 @@ void Search::give_up_if_hopeless() {
 
 void Search::save(std::vector<Path> walks) {
   if (state_ == nullptr) return;
-  if (outcome_) return state_->save_outcome(plan_.question(), *outcome_);
+  if (outcome_) return state_->save_outcome(plan_.problem(), *outcome_);
   // The next run checks this point, and a wrong one would keep the file from opening.
   if (!table_.points().empty()) {
     verify(table_.points().back(), table_.sender_of(table_.points().back().fingerprint));
   }
   if (table_.thinning() != saved_thinning_) saved_points_ = 0;
-  state_->save_search(plan_.question(),
+  state_->save_search(plan_.problem(),
                       {plan_.design(), table_.thinning(), steps_, std::move(walks)},
                       table_.points(), saved_points_);
   saved_points_ = table_.points().size();

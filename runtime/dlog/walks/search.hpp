@@ -19,15 +19,15 @@ class WrongPoint : public WrongResult {
   int sender;
 };
 
-/// One question's collision search: its plan, the points so far, and what they have shown.
+/// One problem's collision search: its plan, the points so far, and what they have shown.
 class Search {
  public:
   /// A search gives up once a miss is this unlikely, which keeps twenty of them within 1e-9.
   static constexpr double kMissChance = 5e-11;
 
-  /// Goes on from `state` if that has the question, and else starts with `design`.
+  /// Goes on from `state` if that has the problem, and else starts with `design`.
   /// `state` may be null.
-  Search(const Question& question, WalkDesign design, std::size_t table_bytes, State* state);
+  Search(const SearchProblem& problem, WalkDesign design, std::size_t table_bytes, State* state);
 
   const Plan& plan() const { return plan_; }
   const std::optional<Outcome>& outcome() const { return outcome_; }
@@ -62,7 +62,7 @@ class Search {
   void save(std::vector<Path> walks);
 
  private:
-  Search(const Question& question, SearchRecord record, std::size_t table_bytes, State* state);
+  Search(const SearchProblem& problem, SearchRecord record, std::size_t table_bytes, State* state);
 
   /// The steps that a herd of equal speed would not have needed for as many meetings.
   double steps_astray(std::vector<Pack> packs) const;

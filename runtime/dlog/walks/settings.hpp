@@ -7,7 +7,7 @@
 #include "support/stopwatch.hpp"
 
 namespace limbsmith::cluster {
-class Crew;
+class Coordinator;
 }
 
 namespace limbsmith::dlog {
@@ -17,7 +17,7 @@ class State;
 struct SearchSettings {
   std::size_t memory = std::size_t{1} << 30;  ///< for all tables of distinguished points
   State* state = nullptr;
-  cluster::Crew* crew = nullptr;  ///< whose ranks share the work
+  cluster::Coordinator* coordinator = nullptr;  ///< whose ranks share the work
   std::size_t buffer_points = 1 << 17;
   /// Below this, the gaps between launches would count. At 0, no count of steps follows the clock.
   double shortest_launch_seconds = 5e-4;

@@ -45,10 +45,10 @@ void Slots::mark_seeds(std::vector<std::uint64_t> seeds) {
   }
 }
 
-void Slots::mark_silent(const std::function<double(std::uint32_t)>& patience) {
+void Slots::mark_silent(const std::function<double(std::uint32_t)>& timeout) {
   for (std::uint32_t first = 0; first < size(); first += kWalksToAGroup) {
     if (slots_[first].search == Label::kIdle) continue;
-    const double earliest = clock_ - patience(slots_[first].search);
+    const double earliest = clock_ - timeout(slots_[first].search);
     for (std::uint32_t slot = first; slot < first + kWalksToAGroup; ++slot) {
       if (slots_[slot].last_heard < earliest) marked_.insert(slot);
     }

@@ -36,8 +36,8 @@ class Slots {
   /// Marks a walk for a new start, unless it has had one since it wrote this label.
   void mark(const Label& label);
   void mark_seeds(std::vector<std::uint64_t> seeds);
-  /// Marks the walks that have been silent for more steps than `patience` gives for their search.
-  void mark_silent(const std::function<double(std::uint32_t search)>& patience);
+  /// Marks the walks that have been silent for more steps than `timeout` gives for their search.
+  void mark_silent(const std::function<double(std::uint32_t search)>& timeout);
   bool any_marked() const { return !marked_.empty(); }
   /// Gives the marked walks new seeds. They keep their counts, so a kangaroo stays with its herd.
   void restart_marked(std::span<const Label> current);

@@ -14,7 +14,7 @@ namespace {
 template <class Visit>
 void for_each_product(const Plan& plan, const Multisets& multisets, std::size_t rows,
                       const Integer& first, const Visit& visit) {
-  CpuField field(plan.question().modulus);
+  CpuField field(plan.problem().modulus);
   std::vector<CpuField::Value> multipliers;
   for (const Exponents& exponents : plan.multipliers()) {
     multipliers.push_back(field.enter(plan.element(exponents)));
@@ -29,7 +29,7 @@ void for_each_product(const Plan& plan, const Multisets& multisets, std::size_t 
 }
 
 std::vector<std::uint32_t> start_rows(const Plan& plan, const Integer& one, std::size_t words) {
-  const Integer& n = plan.question().modulus;
+  const Integer& n = plan.problem().modulus;
   std::vector<std::uint32_t> rows(kStartRows * words);
   std::size_t next = 0;
   const auto append = [&](const Integer& value) {
@@ -105,7 +105,7 @@ std::size_t Multisets::count(int depth) {
 
 TableData::TableData(const Plan& plan, const Multisets& multisets, std::size_t words)
     : threshold(plan.design().threshold) {
-  const Integer& n = plan.question().modulus;
+  const Integer& n = plan.problem().modulus;
   const Integer one = NTL::power2_ZZ(static_cast<long>(words) * kWordBits) % n;
   starts = start_rows(plan, one, words);
 

@@ -36,7 +36,7 @@ void Walker::remove(std::uint32_t search) {
   tracks_.erase(search);
 }
 
-Harvest Walker::launch(const std::function<void()>& meanwhile) {
+LaunchOutput Walker::launch(const std::function<void()>& meanwhile) {
   if (slots_.any_marked()) slots_.restart_marked(backend_->labels());
   share_out_free_groups();
   backend_->start(slots_.take_changes());
@@ -44,31 +44,31 @@ Harvest Walker::launch(const std::function<void()>& meanwhile) {
   const int rounds = next_rounds();
   auto running = std::async(std::launch::async, [&] { return backend_->launch(rounds); });
   meanwhile();
-  Harvest harvest = running.get();
-  pacer_.record(rounds, harvest.seconds);
+  LaunchOutput output = running.get();
+  sizer_.record(rounds, output.seconds);
   // The clock runs one launch behind, as the host's reading does.
-  if (!harvest.buffer_filled) slots_.pass(1.0 * last_rounds_ * multisets_.depth);
+  if (!output.buffer_filled) slots_.pass(1.0 * last_rounds_ * multisets_.depth);
   last_rounds_ = rounds;
-  return harvest;
+  return output;
 }
 
-void Walker::read(const Harvest& harvest, const Taker& take) {
+void Walker::read(const LaunchOutput& output, const PointHandler& take) {
   // A walk that is silent for this many times the mean has fallen into a cycle.
-  constexpr double kPatience = 30;
-  const std::size_t sample = harvest.size() > 0 ? sampler_() % harvest.size() : 0;
-  for (std::size_t i = 0; i < harvest.size(); ++i) {
-    const Label label = harvest.label(i);
+  constexpr double kTimeout = 30;
+  const std::size_t sample = output.size() > 0 ? sampler_() % output.size() : 0;
+  for (std::size_t i = 0; i < output.size(); ++i) {
+    const Label label = output.label(i);
     if (label.search >= searches_ || label.slot >= slots_.size()) {
       throw WrongResult("a distinguished point belongs to no walk");
     }
     const auto owner = tracks_.find(label.search);
     if (owner == tracks_.end()) continue;
-    if (i == sample) harvest.verify(i, *owner->second.plan);
+    if (i == sample) output.verify(i, *owner->second.plan);
     slots_.heard_from(label);
-    if (!take(label.search, {fingerprint(harvest.point(i)), label.path})) slots_.mark(label);
+    if (!take(label.search, {fingerprint(output.point(i)), label.path})) slots_.mark(label);
   }
   slots_.mark_silent(
-      [&](std::uint32_t search) { return kPatience * tracks_.at(search).plan->design().rarity(); });
+      [&](std::uint32_t search) { return kTimeout * tracks_.at(search).plan->design().rarity(); });
 }
 
 std::map<std::uint32_t, std::vector<Path>> Walker::walks() {
@@ -102,7 +102,7 @@ void Walker::share_out_free_groups() {
 /// A launch is short beside every running search, and should fill at most half of the buffer.
 int Walker::next_rounds() const {
   constexpr double kLaunchesToASearch = 64;
-  const auto full = static_cast<double>(pacer_.steps());
+  const auto full = static_cast<double>(sizer_.steps());
   double rounds = full;
   double points_a_round = 0;
   for (const auto& [search, track] : tracks_) {
@@ -110,7 +110,7 @@ int Walker::next_rounds() const {
     rounds = std::min(rounds, track.expected_steps / steps_a_round / kLaunchesToASearch);
     points_a_round += steps_a_round / track.plan->design().rarity();
   }
-  const double fewest = full * settings_.shortest_launch_seconds / gpu::Pacer::kLaunchSeconds;
+  const double fewest = full * settings_.shortest_launch_seconds / gpu::LaunchSizer::kLaunchSeconds;
   rounds = std::min(std::max(rounds, fewest),
                     static_cast<double>(settings_.buffer_points) / 2 / points_a_round);
   return static_cast<int>(std::clamp<double>(rounds, 1, kMostRounds));

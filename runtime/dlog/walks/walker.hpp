@@ -25,7 +25,7 @@ class Walker {
   };
 
   /// Takes a point. If it returns false, the walk starts again.
-  using Taker = std::function<bool(std::uint32_t search, const StoredPoint& point)>;
+  using PointHandler = std::function<bool(std::uint32_t search, const StoredPoint& point)>;
 
   /// Searches are numbered from 0 to `searches` - 1. `settings` and `random` must outlive it.
   Walker(const Integer& modulus, int depth, std::size_t slots, std::size_t searches,
@@ -41,10 +41,10 @@ class Walker {
   void restart(std::vector<std::uint64_t> seeds) { slots_.mark_seeds(std::move(seeds)); }
 
   /// Restarts walks, fills the free slots, and launches. The host runs `meanwhile` during that.
-  Harvest launch(const std::function<void()>& meanwhile);
+  LaunchOutput launch(const std::function<void()>& meanwhile);
 
   /// Passes on the points of the searches that it still has, and recomputes one of them.
-  void read(const Harvest& harvest, const Taker& take);
+  void read(const LaunchOutput& output, const PointHandler& take);
 
   /// Where each search's walks are now.
   std::map<std::uint32_t, std::vector<Path>> walks();
@@ -65,7 +65,7 @@ class Walker {
   Slots slots_;
   std::unique_ptr<Backend> backend_;
   std::map<std::uint32_t, Active> tracks_;
-  gpu::Pacer pacer_{4};
+  gpu::LaunchSizer sizer_{4};
   int last_rounds_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 namespace limbsmith::ecm {
 
-void Lineup::add(const Integer& n, std::uint32_t first_sigma, std::size_t count) {
+void CurveBatch::add(const Integer& n, std::uint32_t first_sigma, std::size_t count) {
   owners.insert(owners.end(), count, moduli.size());
   moduli.push_back(n);
   for (std::size_t i = 0; i < count; ++i) sigmas.push_back(first_sigma + i);

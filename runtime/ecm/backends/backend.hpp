@@ -9,7 +9,7 @@
 
 #include "ecm/backends/column.hpp"
 #include "ecm/instructions.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::ecm {
@@ -19,10 +19,10 @@ inline constexpr std::string_view kOneNumberImage = "ecm";
 inline constexpr std::string_view kManyNumbersImage = "ecm_many";
 
 /// The curves of a batch, as a back end knows them.
-struct Lineup {
+struct CurveBatch {
   std::vector<Integer> moduli;        ///< odd, and above 1
   std::vector<std::uint32_t> owners;  ///< for each curve, the index of its modulus
-  std::vector<std::uint32_t> sigmas;  ///< for each curve; only climb() reads them
+  std::vector<std::uint32_t> sigmas;  ///< for each curve; only run_ladder() reads them
 
   /// Adds curves with consecutive sigmas.
   void add(const Integer& n, std::uint32_t first_sigma, std::size_t count);
@@ -46,8 +46,8 @@ class Backend {
   virtual std::size_t cell_bytes(const Integer& n) const = 0;
   virtual std::size_t room_bytes() = 0;
 
-  /// Starts a batch with `cells` undefined cells to a curve. `lineup` must outlive the batch.
-  virtual void load(const Lineup& lineup, Cell cells) = 0;
+  /// Starts a batch with `cells` undefined cells to a curve. `curve_batch` must outlive the batch.
+  virtual void load(const CurveBatch& curve_batch, Cell cells) = 0;
 
   virtual void write(Cell cell, const Values& values) = 0;
   /// One curve's value, reduced.
@@ -56,7 +56,7 @@ class Backend {
   virtual Column read(Cell cell) = 0;
 
   /// The fast ladder: from (2 : 1), on param 3 curves.
-  virtual double climb(const Climb& climb) = 0;
+  virtual double run_ladder(const LadderRange& range) = 0;
   virtual double compute(std::span<const Product> products) = 0;
   virtual double accumulate(std::span<const Pair> pairs) = 0;
 };

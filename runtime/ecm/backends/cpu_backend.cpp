@@ -16,7 +16,7 @@ class CpuCurve {
   virtual ~CpuCurve() = default;
 
   virtual std::span<mp_limb_t> limbs(Cell cell) = 0;
-  virtual void climb(const Climb& climb, std::uint32_t sigma) = 0;
+  virtual void run_ladder(const LadderRange& range, std::uint32_t sigma) = 0;
   virtual void compute(std::span<const Product> products) = 0;
   virtual void accumulate(std::span<const Pair> pairs) = 0;
 };
@@ -28,8 +28,8 @@ class CurveOver final : public CpuCurve {
 
   std::span<mp_limb_t> limbs(Cell cell) override { return cells_[cell]; }
 
-  void climb(const Climb& climb, std::uint32_t sigma) override {
-    with_machine([&](const Machine& machine) { machine.climb(climb, sigma); });
+  void run_ladder(const LadderRange& range, std::uint32_t sigma) override {
+    with_machine([&](const Machine& machine) { machine.run_ladder(range, sigma); });
   }
 
   void compute(std::span<const Product> products) override {
@@ -86,28 +86,28 @@ class CpuBackend final : public Backend {
   std::size_t cell_bytes(const Integer& n) const override { return n.size() * sizeof(mp_limb_t); }
   std::size_t room_bytes() override { return std::size_t{1} << 28; }
 
-  void load(const Lineup& lineup, Cell cells) override {
-    lineup_ = &lineup;
+  void load(const CurveBatch& curve_batch, Cell cells) override {
+    curve_batch_ = &curve_batch;
     curves_.clear();
-    for (std::size_t curve = 0; curve < lineup.size(); ++curve) {
-      curves_.push_back(make_cpu_curve(lineup.modulus(curve), cells));
+    for (std::size_t curve = 0; curve < curve_batch.size(); ++curve) {
+      curves_.push_back(make_cpu_curve(curve_batch.modulus(curve), cells));
     }
   }
 
   void write(Cell cell, const Values& values) override {
     for_each_curve([&](std::size_t curve) {
-      const auto entered = CpuField(lineup_->modulus(curve)).enter(values(curve));
+      const auto entered = CpuField(curve_batch_->modulus(curve)).enter(values(curve));
       std::ranges::copy(entered, curves_[curve]->limbs(cell).begin());
     });
   }
 
   Integer value(Cell cell, std::size_t curve) override {
     const auto limbs = curves_[curve]->limbs(cell);
-    return CpuField(lineup_->modulus(curve)).leave({limbs.begin(), limbs.end()});
+    return CpuField(curve_batch_->modulus(curve)).leave({limbs.begin(), limbs.end()});
   }
 
   Column read(Cell cell) override {
-    const std::size_t width = 2 * std::ranges::max_element(lineup_->moduli)->size();
+    const std::size_t width = 2 * std::ranges::max_element(curve_batch_->moduli)->size();
     Column column{width, std::vector<std::uint32_t>(width * curves_.size())};
     for (std::size_t curve = 0; curve < curves_.size(); ++curve) {
       const auto limbs = curves_[curve]->limbs(cell);
@@ -116,9 +116,9 @@ class CpuBackend final : public Backend {
     return column;
   }
 
-  double climb(const Climb& climb) override {
+  double run_ladder(const LadderRange& range) override {
     return for_each_curve(
-        [&](std::size_t curve) { curves_[curve]->climb(climb, lineup_->sigmas[curve]); });
+        [&](std::size_t curve) { curves_[curve]->run_ladder(range, curve_batch_->sigmas[curve]); });
   }
 
   double compute(std::span<const Product> products) override {
@@ -137,7 +137,7 @@ class CpuBackend final : public Backend {
   }
 
   int threads_;
-  const Lineup* lineup_ = nullptr;
+  const CurveBatch* curve_batch_ = nullptr;
   std::vector<std::unique_ptr<CpuCurve>> curves_;
 };
 

@@ -32,40 +32,40 @@ class GpuBackend final : public Backend {
     return (device_.free_bytes() + cells_.size() * sizeof(std::uint32_t)) / 2;
   }
 
-  void load(const Lineup& lineup, Cell cells) override {
-    lineup_ = &lineup;
-    const std::size_t threads = field_.threads_for(lineup.size());
+  void load(const CurveBatch& curve_batch, Cell cells) override {
+    curve_batch_ = &curve_batch;
+    const std::size_t threads = field_.threads_for(curve_batch.size());
     slots_ = field_.values_in(
         std::max({ladder_.padded(threads), compute_.padded(threads), accumulate_.padded(threads)}));
     cells_.reserve(cells * slots_ * field_.words());
     sigmas_.reserve(slots_);
-    sigmas_.send(lineup.sigmas);
+    sigmas_.send(curve_batch.sigmas);
     if (image_.field.modulus_source == "thread") return send_moduli();
-    field_ = gpu::Field(image_.field, gpu::Form::kLazy, lineup.moduli.front());
+    field_ = gpu::Field(image_.field, gpu::Form::kLazy, curve_batch.moduli.front());
     parameters_ = field_.parameters();
   }
 
   void write(Cell cell, const Values& values) override {
     const Integer radix = field_.radix();
     const Column column = tabulate(
-        [&](std::size_t curve) { return values(curve) * radix % lineup_->modulus(curve); });
+        [&](std::size_t curve) { return values(curve) * radix % curve_batch_->modulus(curve); });
     (*cells_).write(column.words, offset(cell, 0));
   }
 
   Integer value(Cell cell, std::size_t curve) override {
-    const Integer& n = lineup_->modulus(curve);
+    const Integer& n = curve_batch_->modulus(curve);
     const Integer stored = from_words((*cells_).read(offset(cell, curve), field_.words()));
     return stored * NTL::InvMod(field_.radix() % n, n) % n;
   }
 
   Column read(Cell cell) override {
-    return {field_.words(), (*cells_).read(offset(cell, 0), lineup_->size() * field_.words())};
+    return {field_.words(), (*cells_).read(offset(cell, 0), curve_batch_->size() * field_.words())};
   }
 
-  double climb(const Climb& climb) override {
-    const std::uint64_t skipped = climb.bottom / kWordBits;
-    Climb sent = climb;
-    sent.scalar = scalar_.send({climb.scalar + skipped, divide_up(climb.top, kWordBits) - skipped});
+  double run_ladder(const LadderRange& range) override {
+    const std::uint64_t skipped = range.bottom / kWordBits;
+    LadderRange sent = range;
+    sent.scalar = scalar_.send({range.scalar + skipped, divide_up(range.top, kWordBits) - skipped});
     sent.top -= skipped * kWordBits;
     sent.bottom -= skipped * kWordBits;
     return launch(ladder_, sent, (*sigmas_).get());
@@ -85,8 +85,8 @@ class GpuBackend final : public Backend {
   /// The field's parameters are then the address of an array with each slot's modulus.
   void send_moduli() {
     Column column{field_.words(), std::vector<std::uint32_t>(slots_ * field_.words())};
-    for (std::size_t curve = 0; curve < lineup_->size(); ++curve) {
-      column.set(curve, lineup_->modulus(curve));
+    for (std::size_t curve = 0; curve < curve_batch_->size(); ++curve) {
+      column.set(curve, curve_batch_->modulus(curve));
     }
     const auto address = std::bit_cast<std::array<std::uint32_t, 2>>(moduli_.send(column.words));
     parameters_.words.assign(address.begin(), address.end());
@@ -94,7 +94,7 @@ class GpuBackend final : public Backend {
 
   Column tabulate(const Values& values) const {
     constexpr std::size_t kCurvesToATask = 4096;
-    const std::size_t curves = lineup_->size();
+    const std::size_t curves = curve_batch_->size();
     Column column{field_.words(), std::vector<std::uint32_t>(curves * field_.words())};
     parallel_in_portions(threads_, curves, kCurvesToATask,
                          [&](std::size_t curve) { column.set(curve, values(curve)); });
@@ -107,7 +107,7 @@ class GpuBackend final : public Backend {
 
   template <class... Arguments>
   double launch(const gpu::Kernel& kernel, const Arguments&... arguments) {
-    return gpu::launch(device_, kernel, field_.threads_for(lineup_->size()), parameters_,
+    return gpu::launch(device_, kernel, field_.threads_for(curve_batch_->size()), parameters_,
                        (*cells_).get(), slots_, arguments...);
   }
 
@@ -120,7 +120,7 @@ class GpuBackend final : public Backend {
   gpu::Kernel compute_;
   gpu::Kernel accumulate_;
 
-  const Lineup* lineup_ = nullptr;
+  const CurveBatch* curve_batch_ = nullptr;
   std::size_t slots_ = 0;  // the curves, padded to whole blocks
   gpu::Buffer<std::uint32_t> cells_{device_};
   gpu::Buffer<std::uint32_t> sigmas_{device_};

@@ -18,12 +18,12 @@ class SpotChecked final : public Backend {
   Integer value(Cell cell, std::size_t curve) override { return backend_->value(cell, curve); }
   Column read(Cell cell) override { return backend_->read(cell); }
 
-  void load(const Lineup& lineup, Cell cells) override {
-    sample_ = random_() % lineup.size();
+  void load(const CurveBatch& curve_batch, Cell cells) override {
+    sample_ = random_() % curve_batch.size();
     alone_ = {};
-    alone_.add(lineup.modulus(sample_), lineup.sigmas[sample_], 1);
+    alone_.add(curve_batch.modulus(sample_), curve_batch.sigmas[sample_], 1);
     reference_->load(alone_, cells);
-    backend_->load(lineup, cells);
+    backend_->load(curve_batch, cells);
   }
 
   void write(Cell cell, const Values& values) override {
@@ -31,8 +31,8 @@ class SpotChecked final : public Backend {
     tell_reference(cell, values(sample_));
   }
 
-  double climb(const Climb& climb) override {
-    const double seconds = on_both([&](Backend& backend) { return backend.climb(climb); });
+  double run_ladder(const LadderRange& range) override {
+    const double seconds = on_both([&](Backend& backend) { return backend.run_ladder(range); });
     check_point(kLowX, kLowZ);
     check_point(kHighX, kHighZ);
     return seconds;
@@ -89,7 +89,7 @@ class SpotChecked final : public Backend {
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Backend> reference_ = make_cpu_backend(1);
   std::size_t sample_ = 0;
-  Lineup alone_;
+  CurveBatch alone_;
   Random random_{std::random_device{}()};  // no result depends on it, so it takes no seed
 };
 

@@ -29,24 +29,24 @@ std::vector<Bounds> candidates(std::uint64_t b1, bool own_stage2) {
 }
 
 /// Finds for each product spent, in the GPU's stage 2.
-double yield_of(double digits, const Bounds& bounds) {
+double output_of(double digits, const Bounds& bounds) {
   return chance_of_a_find(digits, bounds) /
          (stage1_products(bounds) + stage2_products(bounds, true));
 }
 
 }  // namespace
 
-Pace Pace::of_cpu(long bits, int threads) {
+Throughput Throughput::of_cpu(long bits, int threads) {
   const double cores = threads;
   return {false, CpuField::estimate_mul_seconds(bits) / cores, cores, cores};
 }
 
-Pace Pace::of_gpu(const gpu::Purpose& image, int multiprocessors, double batch) {
+Throughput Throughput::of_gpu(const gpu::KernelCost& image, int multiprocessors, double batch) {
   const double step_seconds = image.busy_seconds / multiprocessors;
   return {true, step_seconds / kProductsToAFastStep, image.least_seconds / step_seconds, batch};
 }
 
-double Pace::seconds(const Bounds& bounds, double curves) const {
+double Throughput::seconds(const Bounds& bounds, double curves) const {
   constexpr double kStage2SetUpSeconds = 1e-3;
   const double products = stage1_products(bounds) + stage2_products(bounds, own_stage2);
   return products * product_seconds * std::max(curves, enough_curves) +
@@ -70,18 +70,18 @@ double estimate_step_seconds(const Integer& n) {
   return 9 * CpuField::estimate_mul_seconds(NTL::NumBits(n));
 }
 
-Effort best_effort(int digits, const Pace& pace, std::size_t numbers) {
+Effort best_effort(int digits, const Throughput& throughput, std::size_t numbers) {
   constexpr double kBatchSetUpSeconds = 2e-4;
   constexpr double kMostCurves = 1e9;
   const auto sharers = static_cast<double>(numbers);
-  const double each = std::ceil(pace.batch / sharers);
+  const double each = std::ceil(throughput.batch / sharers);
   Effort best{{}, 0, std::numeric_limits<double>::infinity()};
   for (std::uint64_t scale = 1; scale * kRoundNumbers.back() <= kLargestB1; scale *= 10) {
     const double best_before = best.seconds_to_a_find;
     for (const std::uint64_t round : kRoundNumbers) {
-      for (const Bounds& bounds : candidates(round * scale, pace.own_stage2)) {
+      for (const Bounds& bounds : candidates(round * scale, throughput.own_stage2)) {
         const double chance = chance_of_a_find(digits, bounds);
-        const double seconds = (pace.seconds(bounds, each * sharers) + kBatchSetUpSeconds) /
+        const double seconds = (throughput.seconds(bounds, each * sharers) + kBatchSetUpSeconds) /
                                -std::expm1(each * std::log1p(-chance));
         if (chance == 0 || seconds >= best.seconds_to_a_find) continue;
         const double batches = std::ceil(std::min(1 / chance, kMostCurves) / each);
@@ -98,9 +98,9 @@ std::uint64_t best_own_b2(std::uint64_t b1) {
   const Bounds usual{.b1 = b1, .b2 = 50 * b1};
   const Bounds larger{.b1 = b1 + b1 / 8 + 1, .b2 = 50 * (b1 + b1 / 8 + 1)};
   double digits = 4;
-  while (yield_of(digits, usual) > yield_of(digits, larger)) ++digits;
+  while (output_of(digits, usual) > output_of(digits, larger)) ++digits;
   const std::vector<Bounds> all = candidates(b1, true);
-  return *std::ranges::max(all, {}, [&](const Bounds& one) { return yield_of(digits, one); }).b2;
+  return *std::ranges::max(all, {}, [&](const Bounds& one) { return output_of(digits, one); }).b2;
 }
 
 }  // namespace limbsmith::ecm

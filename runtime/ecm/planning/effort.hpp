@@ -11,17 +11,17 @@
 namespace limbsmith::ecm {
 
 /// How fast a back end works on numbers of one size.
-struct Pace {
+struct Throughput {
   bool own_stage2 = false;     ///< as opposed to libecm's
   double product_seconds = 0;  ///< for each curve, when there are enough of them
   double enough_curves = 1;    ///< fewer take just as long
   double batch = 1;
 
-  static Pace of_cpu(long bits, int threads);
-  static Pace of_gpu(const gpu::Purpose& image, int multiprocessors, double batch);
+  static Throughput of_cpu(long bits, int threads);
+  static Throughput of_gpu(const gpu::KernelCost& image, int multiprocessors, double batch);
 
   /// Of that many such back ends together.
-  Pace times(int ranks) const {
+  Throughput times(int ranks) const {
     return {own_stage2, product_seconds / ranks, enough_curves * ranks, batch * ranks};
   }
 
@@ -43,7 +43,7 @@ struct Effort {
 };
 
 /// What finds a prime of `digits` digits soonest, in each of `numbers` numbers that share batches.
-Effort best_effort(int digits, const Pace& pace, std::size_t numbers = 1);
+Effort best_effort(int digits, const Throughput& throughput, std::size_t numbers = 1);
 
 /// The B2 that finds the factors which suit `b1` soonest, in the GPU's stage 2.
 std::uint64_t best_own_b2(std::uint64_t b1);

@@ -8,7 +8,7 @@
 
 #include "ecm/job.hpp"
 #include "ecm/planning/effort.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 namespace limbsmith::ecm {
 
@@ -19,7 +19,7 @@ int kernel_words(const Integer& n);
 class Planner {
  public:
   /// Throws Error if the plan is out of range. All `ranks` are taken to be like this one.
-  Planner(const Plan& plan, Processors& processors, Random& random, int ranks = 1);
+  Planner(const Plan& plan, DeviceSelector& devices, Random& random, int ranks = 1);
 
   const Plan& plan() const { return plan_; }
 
@@ -27,11 +27,11 @@ class Planner {
   void admit(Job& job);
 
   /// Jobs with equal keys can be assigned together.
-  static std::pair<int, std::uint64_t> kinship(const Job& job);
+  static std::pair<int, std::uint64_t> batch_key(const Job& job);
 
   /// Jobs that a state has restored keep their bounds and curves.
   /// Throws Refused if the GPU is required and no image fits.
-  void assign(std::span<Job* const> kin);
+  void assign(std::span<Job* const> similar);
 
   /// For a job that another rank has assigned: it leaves the GPU if this rank has none.
   void adopt(Job& job, bool mixed);
@@ -51,20 +51,20 @@ class Planner {
     double seconds = 0;        // for all
   };
 
-  Share share_at(const Pace& of_a_rank, std::span<Job* const> kin, bool mixed) const;
+  Share share_at(const Throughput& of_a_rank, std::span<Job* const> similar, bool mixed) const;
   /// Returns whether they run on the GPU.
-  bool choose_back_end(std::span<Job* const> kin, bool mixed);
+  bool choose_back_end(std::span<Job* const> similar, bool mixed);
   /// The curves that a launch for them has, or infinity if they fill the card.
-  double launch_size(std::span<Job* const> kin, bool mixed) const;
+  double launch_size(std::span<Job* const> similar, bool mixed) const;
   /// Before the GPU has started, that of a large card.
-  Pace gpu_pace(const Integer& n, bool mixed, double launch_size);
+  Throughput gpu_throughput(const Integer& n, bool mixed, double launch_size);
   const gpu::Image* image_for(const Integer& n, bool mixed, double launch_size) const;
   std::size_t curves_that_fill(const gpu::Image* image);
   Stage2Extent extent_of(const Job& job, std::size_t jobs);
   CurveName choose_first_curve(const Job& job) const;
 
   Plan plan_;
-  Processors& processors_;
+  DeviceSelector& devices_;
   Random& random_;
   int ranks_;
   gpu::Device* device_ = nullptr;

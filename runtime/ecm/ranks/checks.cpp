@@ -4,7 +4,7 @@
 #include <chrono>
 #include <thread>
 
-#include "ecm/ranks/errand.hpp"
+#include "ecm/ranks/request.hpp"
 
 namespace limbsmith::ecm {
 namespace {
@@ -98,34 +98,34 @@ void check_ladders(const Batch& batch, const Snapshot& snapshot, std::size_t mos
   });
 }
 
-Audit::Audit(const Batch& batch, Desk& desk, Random& random)
+Audit::Audit(const Batch& batch, Workspace& workspace, Random& random)
     : row_(random() % count_curves(batch)), job_(excerpt(curve_at(row_, batch, rows_of(batch)))) {
   job_.bounds = batch.front().job->bounds;
   job_.bounds.b2 = 0;
-  expected_ = std::async(std::launch::async, [this, &desk] { return recompute(desk); });
+  expected_ = std::async(std::launch::async, [this, &workspace] { return recompute(workspace); });
 }
 
-Yield Audit::recompute(Desk& desk) {
+BatchOutput Audit::recompute(Workspace& workspace) {
   const auto go_on = [&](double /*curves*/) {
     if (abandoned_) throw Interrupted();
   };
-  std::unique_lock lock(desk.mutex, std::defer_lock);
+  std::unique_lock lock(workspace.mutex, std::defer_lock);
   for (; !lock.try_lock(); go_on(0)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   const Batch batch = batch_of({&job_, 1});
   const auto backend = make_cpu_backend(1);
   const Stage2Limits limits;
   BatchRun run(batch, *backend, false, limits, 1);
-  run.finish(desk.pieces, go_on);
-  return run.yield();
+  run.finish(workspace.pieces, go_on);
+  return run.output();
 }
 
 bool Audit::ready() const {
   return expected_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
-void Audit::compare(const Yield& yield) {
-  const Yield expected = expected_.get();
-  if (are_same({yield.x[row_], yield.z[row_]}, {expected.x[0], expected.z[0]}, job_.n)) return;
+void Audit::compare(const BatchOutput& output) {
+  const BatchOutput expected = expected_.get();
+  if (are_same({output.x[row_], output.z[row_]}, {expected.x[0], expected.z[0]}, job_.n)) return;
   refuse_residue({&job_, job_.n, 0, 1});
 }
 

@@ -22,27 +22,27 @@ void check_ladders(const Batch& batch, const Snapshot& snapshot, std::size_t mos
 class Audit {
  public:
   /// Audits take turns at it.
-  struct Desk {
+  struct Workspace {
     std::mutex mutex;
     ScalarPieces pieces;
   };
 
-  Audit(const Batch& batch, Desk& desk, Random& random);
+  Audit(const Batch& batch, Workspace& workspace, Random& random);
   ~Audit() { abandoned_ = true; }
   Audit(const Audit&) = delete;
   Audit& operator=(const Audit&) = delete;
 
   bool ready() const;
   /// Once, when it is ready.
-  void compare(const Yield& yield);
+  void compare(const BatchOutput& output);
 
  private:
-  Yield recompute(Desk& desk);
+  BatchOutput recompute(Workspace& workspace);
 
   std::size_t row_;
   Job job_;
   std::atomic<bool> abandoned_ = false;
-  std::future<Yield> expected_;
+  std::future<BatchOutput> expected_;
 };
 
 }  // namespace limbsmith::ecm

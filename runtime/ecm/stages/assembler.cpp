@@ -44,16 +44,16 @@ void Assembler::ladder(Point low, Point high, Point p, std::uint64_t k) {
   for (auto at = std::bit_width(k) - 1; at-- > 0;) step(low, high, p, (k >> at & 1) != 0);
 }
 
-std::vector<Product> general_climb(const Climb& climb) {
+std::vector<Product> general_ladder(const LadderRange& range) {
   Assembler out;
-  std::uint64_t at = climb.top;
-  if (climb.afresh) {
+  std::uint64_t at = range.top;
+  if (range.afresh) {
     out.copy(kBase, kLow);
     out.twice(kHigh, kLow);
     --at;
   }
-  while (at-- > climb.bottom) {
-    out.step(kLow, kHigh, kBase, (climb.scalar[at / 32] >> at % 32 & 1) != 0);
+  while (at-- > range.bottom) {
+    out.step(kLow, kHigh, kBase, (range.scalar[at / 32] >> at % 32 & 1) != 0);
   }
   return out.take();
 }

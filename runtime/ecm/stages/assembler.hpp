@@ -42,8 +42,8 @@ class Assembler {
   std::vector<Product> products_;
 };
 
-/// The ladder with a general difference point and curve constant. A fresh climb takes the low point
+/// The ladder with a general difference point and curve constant. A fresh range takes the low point
 /// as its P, and must begin at the scalar's leading 1.
-std::vector<Product> general_climb(const Climb& climb);
+std::vector<Product> general_ladder(const LadderRange& range);
 
 }  // namespace limbsmith::ecm

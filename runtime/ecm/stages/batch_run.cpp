@@ -16,11 +16,11 @@ namespace {
 constexpr std::uint64_t kStepsOfAFirstSlice = 8;
 
 /// Calls run(first, count) until `total` steps are done. It returns its time, which sizes the next.
-void in_slices(gpu::Pacer& pacer, std::uint64_t total, const auto& run) {
+void in_slices(gpu::LaunchSizer& sizer, std::uint64_t total, const auto& run) {
   for (std::uint64_t done = 0; done < total;) {
-    const std::uint64_t steps = std::min(total - done, pacer.steps());
+    const std::uint64_t steps = std::min(total - done, sizer.steps());
     const double seconds = run(done, steps);
-    if (steps == pacer.steps()) pacer.record(steps, seconds);
+    if (steps == sizer.steps()) sizer.record(steps, seconds);
     done += steps;
   }
 }
@@ -50,14 +50,14 @@ BatchRun::BatchRun(const Batch& batch, Backend& backend, bool own_stage2,
       position_{bounds_.b1_done} {
   for (const Group& group : batch) {
     const Integer sigma = group.job->curve(group.first).sigma;
-    lineup_.add(group.n, NTL::trunc_long(sigma, kWordBits), group.count);
+    curve_batch_.add(group.n, NTL::trunc_long(sigma, kWordBits), group.count);
   }
   if (own_stage2 && bounds_.has_stage2()) {
     const std::size_t room = std::min(backend.room_bytes(), limits.most_bytes.value_or(SIZE_MAX));
-    const std::size_t cells = room / (lineup_.size() * backend.cell_bytes(batch.front().n));
+    const std::size_t cells = room / (curve_batch_.size() * backend.cell_bytes(batch.front().n));
     layout_ = Stage2Layout::choose(bounds_.b2_start(), *bounds_.b2, cells, limits.fewest_blocks);
   }
-  backend.load(lineup_, layout_ ? layout_->cells() : kNamedCells);
+  backend.load(curve_batch_, layout_ ? layout_->cells() : kNamedCells);
   write_curves();
 }
 
@@ -68,7 +68,7 @@ void BatchRun::write_curves() {
     return backend_.write(kConstant,
                           [&](std::size_t curve) { return start_of_curve(curve).constant; });
   }
-  std::vector<CurveStart> starts(lineup_.size());
+  std::vector<CurveStart> starts(curve_batch_.size());
   parallel_for(threads_, starts.size(),
                [&](std::size_t curve) { starts[curve] = start_of_curve(curve); });
   backend_.write(kConstant, [&](std::size_t curve) { return starts[curve].constant; });
@@ -105,11 +105,11 @@ void BatchRun::finish(ScalarPieces& pieces, const Progress& progress) {
 
 BatchRun::Progress BatchRun::weighted(const Progress& progress, double products) const {
   const double all = stage1_products(bounds_) + stage2_products(bounds_, layout_.has_value());
-  const double curves = static_cast<double>(lineup_.size()) * products / (all + 1);
+  const double curves = static_cast<double>(curve_batch_.size()) * products / (all + 1);
   return [&progress, curves](double share) { progress(share * curves); };
 }
 
-Yield BatchRun::yield() {
+BatchOutput BatchRun::output() {
   return {backend_.read(kLowX), backend_.read(kLowZ), products(), seconds_,
           !finished_ && bounds_.has_stage2()};
 }
@@ -120,7 +120,7 @@ std::optional<Column> BatchRun::products() {
 
 void BatchRun::run_stage1(ScalarPieces& pieces, const Progress& progress) {
   const auto whole = static_cast<double>(bounds_.b1 - bounds_.b1_done);
-  gpu::Pacer pacer(kStepsOfAFirstSlice);
+  gpu::LaunchSizer sizer(kStepsOfAFirstSlice);
   while (!stage1_done()) {
     const std::uint64_t start = position_.b1_done;
     const std::uint64_t end = end_of_piece(start, bounds_.b1);
@@ -130,10 +130,11 @@ void BatchRun::run_stage1(ScalarPieces& pieces, const Progress& progress) {
     }
     const double share_of_a_bit =
         static_cast<double>(end - start) / whole / static_cast<double>(scalar.bits);
-    in_slices(pacer, scalar.bits - position_.bits_done, [&](std::uint64_t, std::uint64_t steps) {
+    in_slices(sizer, scalar.bits - position_.bits_done, [&](std::uint64_t, std::uint64_t steps) {
       const std::uint64_t top = scalar.bits - position_.bits_done;
-      const Climb climb{scalar.words.data(), top, top - steps, top == scalar.bits};
-      const double seconds = fast_ && start == 0 ? backend_.climb(climb) : climb_generally(climb);
+      const LadderRange range{scalar.words.data(), top, top - steps, top == scalar.bits};
+      const double seconds =
+          fast_ && start == 0 ? backend_.run_ladder(range) : run_general_ladder(range);
       seconds_[0] += seconds;
       position_ = top == steps ? Position{end} : Position{start, position_.bits_done + steps};
       progress(share_of_a_bit * static_cast<double>(steps));
@@ -142,13 +143,13 @@ void BatchRun::run_stage1(ScalarPieces& pieces, const Progress& progress) {
   }
 }
 
-double BatchRun::climb_generally(Climb climb) {
+double BatchRun::run_general_ladder(LadderRange range) {
   constexpr std::uint64_t kMostStepsInMemory = 1 << 14;
   double seconds = 0;
-  for (const std::uint64_t bottom = climb.bottom; climb.top > bottom; climb.afresh = false) {
-    climb.bottom = climb.top - std::min(climb.top - bottom, kMostStepsInMemory);
-    seconds += backend_.compute(general_climb(climb));
-    climb.top = climb.bottom;
+  for (const std::uint64_t bottom = range.bottom; range.top > bottom; range.afresh = false) {
+    range.bottom = range.top - std::min(range.top - bottom, kMostStepsInMemory);
+    seconds += backend_.compute(general_ladder(range));
+    range.top = range.bottom;
   }
   return seconds;
 }
@@ -156,15 +157,15 @@ double BatchRun::climb_generally(Climb climb) {
 void BatchRun::run_own_stage2(const Progress& progress) {
   const std::uint64_t b2 = *bounds_.b2;
   const Stage2Program program(*layout_);
-  gpu::Pacer product_pacer(kStepsOfAFirstSlice);
-  gpu::Pacer pair_pacer(kStepsOfAFirstSlice);
+  gpu::LaunchSizer product_sizer(kStepsOfAFirstSlice);
+  gpu::LaunchSizer pair_sizer(kStepsOfAFirstSlice);
   const auto timed = [&](double seconds, double share) {
     seconds_[1] += seconds;
     progress(share);
     return seconds;
   };
   const auto compute = [&](std::span<const Product> products) {
-    in_slices(product_pacer, products.size(), [&](std::size_t first, std::size_t count) {
+    in_slices(product_sizer, products.size(), [&](std::size_t first, std::size_t count) {
       return timed(backend_.compute(products.subspan(first, count)), 0);
     });
   };
@@ -185,7 +186,7 @@ void BatchRun::run_own_stage2(const Progress& progress) {
     const double share_of_a_pair = static_cast<double>(block.end - position_.b2_done) /
                                    static_cast<double>(b2 - bounds_.b2_start()) /
                                    static_cast<double>(block.pairs.size());
-    in_slices(pair_pacer, block.pairs.size(), [&](std::size_t first, std::size_t count) {
+    in_slices(pair_sizer, block.pairs.size(), [&](std::size_t first, std::size_t count) {
       return timed(backend_.accumulate(std::span(block.pairs).subspan(first, count)),
                    share_of_a_pair * static_cast<double>(count));
     });
@@ -210,18 +211,18 @@ void BatchRun::run_library_stage2(const Progress& progress) {
   }
 
   Column& finds = library_finds_.emplace(z);
-  for (std::size_t curve = 0; curve < lineup_.size(); ++curve) finds.set(curve, Integer(1));
+  for (std::size_t curve = 0; curve < curve_batch_.size(); ++curve) finds.set(curve, Integer(1));
   const auto record = [&](std::size_t curve, const Integer& divisor) {
     finds.set(rows[curve], divisor);
     progress(1 / static_cast<double>(curves.size()));
   };
-  const auto processes = static_cast<int>(std::min<std::size_t>(threads_, lineup_.size()));
+  const auto processes = static_cast<int>(std::min<std::size_t>(threads_, curve_batch_.size()));
   LibraryStage2(bounds_, limits_, processes).run(curves, record, [&] { progress(0); });
   seconds_[1] = stopwatch.seconds();
 }
 
 CurveStart BatchRun::start_of_curve(std::size_t curve) const {
-  const std::size_t owner = lineup_.owners[curve];
+  const std::size_t owner = curve_batch_.owners[curve];
   const Group& group = batch_[owner];
   return start_of(group, group.first + curve - rows_[owner].first);
 }

@@ -27,7 +27,7 @@ struct Snapshot {
 };
 
 /// What a batch leaves for the host.
-struct Yield {
+struct BatchOutput {
   Column x;
   Column z;
   /// After a stage 2: multiples of the primes that it found.
@@ -64,8 +64,8 @@ class BatchRun {
   }
   bool stage1_done() const { return position_.b1_done == bounds_.b1; }
   /// Needs stage1_done().
-  Yield yield();
-  /// These two give parts of the yield, without reading the points.
+  BatchOutput output();
+  /// These two give parts of the output, without reading the points.
   std::optional<Column> products();
   const std::array<double, 2>& seconds() const { return seconds_; }
 
@@ -74,7 +74,7 @@ class BatchRun {
   /// Takes shares of a stage that has this many products.
   Progress weighted(const Progress& progress, double products) const;
   void run_stage1(ScalarPieces& pieces, const Progress& progress);
-  double climb_generally(Climb climb);
+  double run_general_ladder(LadderRange range);
   void run_own_stage2(const Progress& progress);
   void run_library_stage2(const Progress& progress);
 
@@ -86,7 +86,7 @@ class BatchRun {
   int threads_;
   Bounds bounds_;
   bool fast_;  // the first piece takes the ladder from (2 : 1)
-  Lineup lineup_;
+  CurveBatch curve_batch_;
   std::vector<Rows> rows_;              // of each group
   std::optional<Stage2Layout> layout_;  // for our own stage 2
 

@@ -11,7 +11,7 @@ namespace {
 
 using Numbers = std::vector<mpz_class>;
 
-Batch make_batch() { return Batch({.device = processors().gpu_required() ? "gpu" : "cpu"}); }
+Batch make_batch() { return Batch({.device = devices().gpu_required() ? "gpu" : "cpu"}); }
 
 /// Operands, with the results that they must give.
 struct Trial {
@@ -50,7 +50,7 @@ struct Trial {
 std::set<long> sizes_in_bits() {
   std::set<long> sizes{5, 96};
   for (const gpu::Image& image : gpu::embedded_images()) {
-    if (image.name == "batch") sizes.insert(long{kWordBits} * image.purpose.width);
+    if (image.name == "batch") sizes.insert(long{kWordBits} * image.cost.width);
   }
   sizes.insert(*sizes.upper_bound(5) + 1);
   std::erase_if(sizes, [](long bits) { return !serves("batch", words_for(bits)); });
@@ -82,7 +82,7 @@ TEST(BatchOnEitherBackend, ModuliOfMixedWidthsAndParities) {
 }
 
 TEST(BatchOnEitherBackend, MoreItemsThanOneLaunchTakes) {
-  const std::size_t count = processors().gpu_required() ? 5'000'001 : 20'001;
+  const std::size_t count = devices().gpu_required() ? 5'000'001 : 20'001;
   const unsigned long n = 4'294'967'291;
   Numbers xs(count);
   for (std::size_t i = 0; i < count; ++i) xs[i] = i;
@@ -95,7 +95,7 @@ TEST(BatchOnEitherBackend, ExponentsOfSeveralLaunches) {
   Batch batch = make_batch();
   for (const long bits : {96, 512, 2048}) {
     if (!serves("batch", words_for(bits))) continue;
-    const long exponent_bits = (processors().gpu_required() ? 100'000'000 : 1'000'000) / bits;
+    const long exponent_bits = (devices().gpu_required() ? 100'000'000 : 1'000'000) / bits;
     const Integer n = random_odd(bits, random);
     Trial trial;
     for (const Integer& exponent : {random_odd(exponent_bits, random),
@@ -168,10 +168,10 @@ class IdleCard final : public gpu::Device {
 TEST(BatchCalls, ManySmallSavingsStartTheGpu) {
   Monitor silent;
   const std::array images{gpu::Image{"batch", {3, "cios", 1, "launch"}, {.width = 3}}};
-  Processors both(
+  DeviceSelector both(
       {}, 1, silent, [](int /*index*/) { return std::make_unique<IdleCard>(); }, images);
   batch::Placer place(both);
-  const Demand small{"batch", 3, 0.21, 0.01};
+  const WorkEstimate small{"batch", 3, 0.21, 0.01};
   EXPECT_EQ(place(small).device, nullptr);
   EXPECT_EQ(place(small).device, nullptr);
   EXPECT_NE(place(small).device, nullptr);
@@ -183,9 +183,10 @@ TEST(BatchCalls, ALongExponentTakesShortLaunches) {
   // A product takes the card 64 microseconds, so the power takes it 6.4 seconds.
   const gpu::Image image{"batch", {3, "cios", 1, "launch"}, {.width = 3, .busy_seconds = 1e-6}};
   const mpz_class exponent = mpz_class(1) << 100'000;
-  batch::run({batch::Operation::kPower, 1, exponent, 101}, 1, [&](const Demand& /*demand*/) {
-    return Placement{&card, &image};
-  });
+  batch::run({batch::Operation::kPower, 1, exponent, 101}, 1,
+             [&](const WorkEstimate& /*estimate*/) {
+               return Placement{&card, &image};
+             });
   EXPECT_NEAR(card.launches, 32, 2);
 }
 
@@ -199,7 +200,7 @@ TEST(BatchCalls, ItemsKeepTheirPlacesOverLaunchesAndAWrongResultIsCaught) {
   xs[130] = 1;
   const auto power = [&](int exponent) {
     return batch::run({batch::Operation::kPower, xs, exponent, n}, 2,
-                      [&](const Demand& /*demand*/) {
+                      [&](const WorkEstimate& /*estimate*/) {
                         return Placement{&card, &image};
                       });
   };

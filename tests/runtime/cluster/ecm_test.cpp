@@ -1,7 +1,7 @@
 #include "cluster/local_cluster.hpp"
 #include "cluster/packing.hpp"
 #include "ecm/ranks/checks.hpp"
-#include "ecm/ranks/errand.hpp"
+#include "ecm/ranks/request.hpp"
 #include "ecm/trial.hpp"
 
 namespace limbsmith::test {
@@ -9,7 +9,7 @@ namespace {
 
 using cluster::pack;
 using cluster::unpack;
-using ecm::Dispatch;
+using ecm::Response;
 
 const Integer kM61 = NTL::power2_ZZ(61) - 1;
 const Integer kM107 = NTL::power2_ZZ(107) - 1;
@@ -25,13 +25,13 @@ std::multiset<std::string> residues_of(const Trial& trial) {
 
 Trial on_ranks(LocalCluster& ranks, const std::vector<ecm::Job>& jobs, const ecm::Plan& plan,
                const Scratch* folder = nullptr) {
-  return {jobs, plan, ranks.processors(), folder, ranks.crew()};
+  return {jobs, plan, ranks.devices(), folder, ranks.coordinator()};
 }
 
 TEST(EitherBackendEcmRanks, EveryCurveRunsOnceAndGivesTheResidueOfOneProcess) {
   std::size_t curves = 0;
-  LocalCluster ranks(3, {.order = [&](int, std::string& body) {
-                       for (const auto& job : unpack<ecm::Errand>(body).jobs) curves += job.curves;
+  LocalCluster ranks(3, {.task = [&](int, std::string& body) {
+                       for (const auto& job : unpack<ecm::Request>(body).jobs) curves += job.curves;
                      }});
   const auto expect_same = [&](const std::vector<ecm::Job>& jobs, const ecm::Plan& plan) {
     const Trial alone(jobs, plan);
@@ -57,10 +57,10 @@ TEST(EitherBackendEcmRanks, EveryCurveRunsOnceAndGivesTheResidueOfOneProcess) {
 TEST(EitherBackendEcmRanks, FindsComeFromBothStagesAndLaterBatchesHaveTheCofactor) {
   std::vector<Integer> moduli;
   LocalCluster ranks(
-      2, {.order = [&](int, std::string& body) {
-        moduli.push_back(unpack<ecm::Errand>(body).jobs[0].n);
+      2, {.task = [&](int, std::string& body) {
+        moduli.push_back(unpack<ecm::Request>(body).jobs[0].n);
         // So the find comes before the rest of the curves have been dealt.
-        if (unpack<ecm::Errand>(body).jobs[0].first_curve.sigma == 1549361769) {
+        if (unpack<ecm::Request>(body).jobs[0].first_curve.sigma == 1549361769) {
           ranks.hold_until([&] { return std::ranges::count(moduli, kM61 * kM61) > 0; });
         }
       }});
@@ -78,7 +78,7 @@ TEST(EitherBackendEcmRanks, FindsComeFromBothStagesAndLaterBatchesHaveTheCofacto
 TEST(EcmRanks, ASlowRankHoldsNobodyBackAndAStopKeepsWhatTheOthersDid) {
   const Scratch folder;
   int ended = 0;
-  LocalCluster ranks(3, {.order =
+  LocalCluster ranks(3, {.task =
                              [&](int rank, std::string&) {
                                if (rank != 1) return;
                                ranks.hold_until([&] { return ended == 9; });
@@ -87,17 +87,17 @@ TEST(EcmRanks, ASlowRankHoldsNobodyBackAndAStopKeepsWhatTheOthersDid) {
                              },
                          .reply =
                              [&](int, std::string& body) {
-                               ended += unpack<Dispatch>(body).kind == Dispatch::Kind::kEnd ? 1 : 0;
+                               ended += unpack<Response>(body).kind == Response::Kind::kEnd ? 1 : 0;
                              }});
   EXPECT_THROW(on_ranks(ranks, {{kM107}}, ten_batches(), &folder), Interrupted);
 
-  std::vector<std::string> dealt;
-  LocalCluster fewer(2, {.order = [&](int, std::string& body) {
-                       dealt.push_back(unpack<ecm::Errand>(body).jobs[0].first_curve.text());
+  std::vector<std::string> assigned;
+  LocalCluster fewer(2, {.task = [&](int, std::string& body) {
+                       assigned.push_back(unpack<ecm::Request>(body).jobs[0].first_curve.text());
                      }});
   EXPECT_EQ(residues_of(on_ranks(fewer, {{kM107}}, ten_batches(), &folder)),
             residues_of(Trial(kM107, ten_batches())));
-  EXPECT_EQ(dealt, std::vector<std::string>{"sigma=3:9"});
+  EXPECT_EQ(assigned, std::vector<std::string>{"sigma=3:9"});
 }
 
 TEST(EitherBackendEcmRanks, AnyNumberOfRanksGoesOnWithEachRunningBatch) {
@@ -108,7 +108,7 @@ TEST(EitherBackendEcmRanks, AnyNumberOfRanksGoesOnWithEachRunningBatch) {
     const Scratch folder;
     int begun = 0;
     const auto stop_at_first_checkpoint = [&](LocalCluster& ranks, std::string& body) {
-      if (unpack<Dispatch>(body).kind != Dispatch::Kind::kCheckpoint) return;
+      if (unpack<Response>(body).kind != Response::Kind::kCheckpoint) return;
       ++begun == 3 ? ranks.stop() : ranks.hold_until_stopped();
       throw Interrupted();  // or it might end its batch before it hears of the stop
     };
@@ -117,36 +117,36 @@ TEST(EitherBackendEcmRanks, AnyNumberOfRanksGoesOnWithEachRunningBatch) {
     EXPECT_THROW(on_ranks(ranks, {{kM107}}, plan, &folder), Interrupted);
 
     int resumed = 0;
-    LocalCluster later(later_ranks, {.order = [&](int, std::string& body) {
-                         resumed += unpack<ecm::Errand>(body).snapshot ? 1 : 0;
+    LocalCluster later(later_ranks, {.task = [&](int, std::string& body) {
+                         resumed += unpack<ecm::Request>(body).snapshot ? 1 : 0;
                        }});
-    cluster::Crew* const crew = later_ranks > 1 ? later.crew() : nullptr;
-    EXPECT_EQ(residues_of(Trial({{kM107}}, plan, processors(), &folder, crew)),
+    cluster::Coordinator* const coordinator = later_ranks > 1 ? later.coordinator() : nullptr;
+    EXPECT_EQ(residues_of(Trial({{kM107}}, plan, devices(), &folder, coordinator)),
               residues_of(Trial(kM107, plan)));
     EXPECT_EQ(resumed, later_ranks > 1 ? 3 : 0);
   }
 }
 
 /// Rank 2's first batch is changed on its way there or back. Nothing of it may be kept.
-void expect_caught(const std::function<void(ecm::Errand&)>& change_errand,
+void expect_caught(const std::function<void(ecm::Request&)>& change_request,
                    const std::function<void(ecm::Snapshot&)>& change_snapshot) {
   const Scratch folder;
   const auto order = [&](int rank, std::string& body) {
-    auto errand = unpack<ecm::Errand>(body);
-    if (rank == 2) change_errand(errand);
-    body = pack(errand);
+    auto request = unpack<ecm::Request>(body);
+    if (rank == 2) change_request(request);
+    body = pack(request);
   };
   const auto reply = [&](int rank, std::string& body) {
-    auto dispatch = unpack<Dispatch>(body);
-    if (rank == 2 && dispatch.snapshot) change_snapshot(*dispatch.snapshot);
-    body = pack(dispatch);
+    auto response = unpack<Response>(body);
+    if (rank == 2 && response.snapshot) change_snapshot(*response.snapshot);
+    body = pack(response);
   };
   ecm::Plan plan = ten_batches();
   plan.curves = 6;
   LocalCluster ranks(3, {order, reply});
   EXPECT_CONTAINS(failure_of([&] { on_ranks(ranks, {{kM107}}, plan, &folder); }),
                   "rank 2 on node2 gave a wrong result");
-  EXPECT_EQ(residues_of(Trial({{kM107}}, plan, processors(), &folder)),
+  EXPECT_EQ(residues_of(Trial({{kM107}}, plan, devices(), &folder)),
             residues_of(Trial(kM107, plan)));
 }
 
@@ -157,9 +157,9 @@ TEST(EcmRanks, ARankWithWrongResiduesIsNamed) {
   expect_caught(honest, [](ecm::Snapshot& sent) {
     for (ecm::Column& column : sent.cells) std::ranges::fill(column.words, 0);
   });
-  expect_caught([](ecm::Errand& errand) { ++errand.jobs[0].first_curve.sigma; }, honest);
+  expect_caught([](ecm::Request& request) { ++request.jobs[0].first_curve.sigma; }, honest);
   // Its ladders are sound, and only the audit sees that they have skipped the prime 199.
-  expect_caught([](ecm::Errand& errand) { errand.jobs[0].bounds.b1 = 198; },
+  expect_caught([](ecm::Request& request) { request.jobs[0].bounds.b1 = 198; },
                 [](ecm::Snapshot& sent) { sent.position.b1_done = 200; });
 }
 
@@ -186,7 +186,7 @@ TEST(LadderCheck, FollowsTheBaseOfALaterPiece) {
   ecm::ScalarPieces pieces;
   ecm::BatchRun first(batch, *backend, false, limits, 1);
   first.finish(pieces, [](double) {});
-  job.saved = {{job.first_curve, first.yield().x[0], first.yield().z[0]}};
+  job.saved = {{job.first_curve, first.output().x[0], first.output().z[0]}};
   job.bounds = {.b1_done = 50, .b1 = 100, .b2 = 0};
   ecm::BatchRun second(batch, *backend, false, limits, 1);
   second.finish(pieces, [](double) {});

@@ -1,13 +1,13 @@
 #include "cluster/local_cluster.hpp"
 
-#include "dlog/ranks/errand.hpp"
-#include "ecm/ranks/errand.hpp"
+#include "dlog/ranks/request.hpp"
+#include "ecm/ranks/request.hpp"
 
 namespace limbsmith::test {
 namespace {
 
 struct Network {
-  std::vector<cluster::Seat> seats;
+  std::vector<cluster::RankInfo> rank_infos;
   std::deque<cluster::Mailbox> mailboxes;
 };
 
@@ -17,14 +17,14 @@ class LocalTransport final : public cluster::Transport {
       : network_(std::move(network)), rank_(rank) {}
 
   int rank() const override { return rank_; }
-  std::span<const cluster::Seat> seats() const override { return network_->seats; }
-  std::optional<cluster::Letter> receive() override { return network_->mailboxes[rank_].take(0); }
+  std::span<const cluster::RankInfo> rank_infos() const override { return network_->rank_infos; }
+  std::optional<cluster::Message> receive() override { return network_->mailboxes[rank_].take(0); }
   bool under_way() const override { return false; }
   void close() override {}
 
-  void send(cluster::Letter letter) override {
-    const int to = std::exchange(letter.peer, rank_);
-    network_->mailboxes[to].put(std::move(letter));
+  void send(cluster::Message message) override {
+    const int to = std::exchange(message.peer, rank_);
+    network_->mailboxes[to].put(std::move(message));
   }
 
  private:
@@ -32,31 +32,31 @@ class LocalTransport final : public cluster::Transport {
   int rank_;
 };
 
-class TappedLine final : public cluster::Line {
+class TappedChannel final : public cluster::Channel {
  public:
-  TappedLine(cluster::Line& line, int rank, const Taps& taps, LocalCluster& cluster)
-      : line_(line), rank_(rank), taps_(taps), cluster_(cluster) {}
+  TappedChannel(cluster::Channel& channel, int rank, const Taps& taps, LocalCluster& cluster)
+      : channel_(channel), rank_(rank), taps_(taps), cluster_(cluster) {}
 
   void reply(std::string body) override {
     cluster_.tapped([&] { taps_.reply(rank_, body); });
-    line_.reply(std::move(body));
+    channel_.reply(std::move(body));
   }
 
-  std::optional<std::string> remark(double seconds) override {
-    auto body = line_.remark(seconds);
-    if (body) cluster_.tapped([&] { taps_.remark(rank_, *body); });
+  std::optional<std::string> update(double seconds) override {
+    auto body = channel_.update(seconds);
+    if (body) cluster_.tapped([&] { taps_.update(rank_, *body); });
     return body;
   }
 
  private:
-  cluster::Line& line_;
+  cluster::Channel& channel_;
   int rank_;
   const Taps& taps_;
   LocalCluster& cluster_;
 };
 
 DeviceChoice device_under_test() {
-  return DeviceChoice::parse(processors().gpu_required() ? "gpu" : "cpu");
+  return DeviceChoice::parse(devices().gpu_required() ? "gpu" : "cpu");
 }
 
 }  // namespace
@@ -65,7 +65,7 @@ std::vector<std::unique_ptr<cluster::Transport>> local_network(int ranks) {
   const auto network = std::make_shared<Network>();
   std::vector<std::unique_ptr<cluster::Transport>> ends;
   for (int rank = 0; rank < ranks; ++rank) {
-    fmt::format_to(network->seats.emplace_back().host.data(), "node{}", rank);
+    fmt::format_to(network->rank_infos.emplace_back().host.data(), "node{}", rank);
     network->mailboxes.emplace_back();
     ends.push_back(std::make_unique<LocalTransport>(network, rank));
   }
@@ -73,35 +73,35 @@ std::vector<std::unique_ptr<cluster::Transport>> local_network(int ranks) {
 }
 
 LocalCluster::LocalCluster(int ranks, Taps taps)
-    : taps_(std::move(taps)), processors_(device_under_test(), 1, *this) {
+    : taps_(std::move(taps)), devices_(device_under_test(), 1, *this) {
   auto ends = local_network(ranks);
   for (int rank = 1; rank < ranks; ++rank) {
-    helpers_.emplace_back(cluster::serve, std::move(ends[rank]), staff_of(rank));
+    workers_.emplace_back(cluster::serve, std::move(ends[rank]), worker_config_of(rank));
   }
-  crew_ = std::make_unique<cluster::Crew>(std::move(ends[0]), staff_of(0));
+  coordinator_ = std::make_unique<cluster::Coordinator>(std::move(ends[0]), worker_config_of(0));
 }
 
 LocalCluster::~LocalCluster() {
-  crew_.reset();
-  for (std::thread& helper : helpers_) helper.join();
+  coordinator_.reset();
+  for (std::thread& worker : workers_) worker.join();
 }
 
-cluster::Staff LocalCluster::staff_of(int rank) {
-  cluster::Staff staff{
+cluster::WorkerConfig LocalCluster::worker_config_of(int rank) {
+  cluster::WorkerConfig worker_config{
       {{ecm::kService, ecm::make_service()}, {dlog::kService, dlog::make_service()}},
       [](Monitor& monitor) {
-        return std::make_unique<Processors>(device_under_test(), 1, monitor);
+        return std::make_unique<DeviceSelector>(device_under_test(), 1, monitor);
       }};
-  for (auto& [letter, service] : staff.services) {
-    service = [this, rank, real = service](std::string_view order, cluster::Line& line,
-                                           Processors& processors) {
-      std::string body(order);
-      tapped([&] { taps_.order(rank, body); });
-      TappedLine tapped_line(line, rank, taps_, *this);
-      real(body, tapped_line, processors);
+  for (auto& [message, service] : worker_config.services) {
+    service = [this, rank, real = service](std::string_view task, cluster::Channel& channel,
+                                           DeviceSelector& devices) {
+      std::string body(task);
+      tapped([&] { taps_.task(rank, body); });
+      TappedChannel tapped_channel(channel, rank, taps_, *this);
+      real(body, tapped_channel, devices);
     };
   }
-  return staff;
+  return worker_config;
 }
 
 void LocalCluster::tapped(const std::function<void()>& work) {

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "cluster/crew.hpp"
+#include "cluster/coordinator.hpp"
 #include "harness.hpp"
 
 namespace limbsmith::test {
@@ -17,9 +17,9 @@ namespace limbsmith::test {
 struct Taps {
   using Tap = std::function<void(int rank, std::string& body)>;
 
-  Tap order = [](int, std::string&) {};
+  Tap task = [](int, std::string&) {};
   Tap reply = [](int, std::string&) {};
-  Tap remark = [](int, std::string&) {};
+  Tap update = [](int, std::string&) {};
 };
 
 /// A job whose ranks are threads, on the back end under test. Rank R is on the host "nodeR".
@@ -28,9 +28,9 @@ class LocalCluster final : public Monitor {
   explicit LocalCluster(int ranks, Taps taps = {});
   ~LocalCluster() override;
 
-  cluster::Crew* crew() { return crew_.get(); }
+  cluster::Coordinator* coordinator() { return coordinator_.get(); }
   /// Rank 0's, with this as their monitor.
-  Processors& processors() { return processors_; }
+  DeviceSelector& devices() { return devices_; }
 
   /// For a tap: holds its rank until other taps have made that true.
   void hold_until(const std::function<bool()>& condition);
@@ -43,16 +43,16 @@ class LocalCluster final : public Monitor {
 
  private:
   bool stop_requested() override;
-  cluster::Staff staff_of(int rank);
+  cluster::WorkerConfig worker_config_of(int rank);
 
   Taps taps_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   bool stopping_ = false;
   bool stopped_ = false;
-  Processors processors_;
-  std::vector<std::thread> helpers_;
-  std::unique_ptr<cluster::Crew> crew_;
+  DeviceSelector devices_;
+  std::vector<std::thread> workers_;
+  std::unique_ptr<cluster::Coordinator> coordinator_;
 };
 
 /// The ends of a network in memory, by rank.

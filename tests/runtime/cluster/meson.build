@@ -1,5 +1,5 @@
 test_paths += [
-  'runtime/cluster/crew_test.cpp',
+  'runtime/cluster/coordinator_test.cpp',
   'runtime/cluster/dlog_test.cpp',
   'runtime/cluster/ecm_test.cpp',
   'runtime/cluster/local_cluster.cpp',

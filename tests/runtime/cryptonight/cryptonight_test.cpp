@@ -32,13 +32,13 @@ ByteString counting(std::size_t size) {
 
 Digest keccak_256(Bytes message) { return read_at<Digest>(bytes_of(absorbed(message)), 0); }
 
-Placement placement() { return processors().place(Demand::unbounded(kImage, 0)); }
+Placement placement() { return devices().place(WorkEstimate::unbounded(kImage, 0)); }
 
 /// The GPU's without spot checks, or the CPU's with each AES unit that it has.
 std::vector<std::unique_ptr<Backend>> backends(const Variant& variant) {
-  const int threads = processors().threads();
+  const int threads = devices().threads();
   std::vector<std::unique_ptr<Backend>> all;
-  if (processors().gpu_required()) {
+  if (devices().gpu_required()) {
     all.push_back(make_gpu_backend({.variant = variant}, placement(), threads));
     return all;
   }
@@ -252,8 +252,8 @@ TEST(HashBatch, FitsFreeMemoryAndTheLimit) {
 
 TEST(HashBatch, AsksForAGpuOnlyWhenManyCanRunAtOnce) {
   const auto prefers_gpu = [](const Settings& settings, std::size_t hashes) {
-    const Demand demand = demand_of(settings, hashes, 8);
-    return demand.gpu_seconds < demand.cpu_seconds;
+    const WorkEstimate estimate = estimate_of(settings, hashes, 8);
+    return estimate.gpu_seconds < estimate.cpu_seconds;
   };
   EXPECT_FALSE(prefers_gpu({}, 20));
   EXPECT_TRUE(prefers_gpu({}, 5000));

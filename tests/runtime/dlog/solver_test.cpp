@@ -17,7 +17,7 @@ namespace {
 using namespace dlog;
 
 Solution solution_of(const Instance& instance, const SolverSettings& settings = {},
-                     Processors& where = processors()) {
+                     DeviceSelector& where = devices()) {
   Random random(1);
   return solve(instance, settings, where, random);
 }
@@ -84,13 +84,13 @@ TEST(EitherBackendSolver, ElementsOfOneBitStillWalkAtRandom) {
   // Modulo 2^1279 - 1 the powers of two have one bit each, and their order is tiny; so ask the
   // walk.
   const Integer n = evaluate(serves("rho", 40) ? "2^1279-1" : "2^127-1");
-  const Question question{.modulus = n,
-                          .base = Integer(2),
-                          .target = NTL::power2_ZZ(100),
-                          .order = Integer(NTL::NumBits(n)),
-                          .has_answer = true};
+  const SearchProblem problem{.modulus = n,
+                              .base = Integer(2),
+                              .target = NTL::power2_ZZ(100),
+                              .order = Integer(NTL::NumBits(n)),
+                              .has_answer = true};
   Random random(1);
-  EXPECT_EQ(answer(std::array{question}, {}, processors(), random)[0].value, 100);
+  EXPECT_EQ(answer(std::array{problem}, {}, devices(), random)[0].value, 100);
 }
 
 /// Two primes with subgroups of one order, so that neither the order nor ECM splits their product.
@@ -179,7 +179,7 @@ TEST(Solver, HopelessInstancesAreRefusedWithAnEstimate) {
   }
   const std::string refusal = failure_of([&] {
     solution_of(with_answer(evaluate("(2^521-1)*(2^607-1)"), Integer(3), evaluate("3^99")),
-                {.factoring_patience_seconds = 0.1});
+                {.factoring_timeout_seconds = 0.1});
   });
   EXPECT_CONTAINS(refusal, "the modulus has a composite factor of 1128 bits");
   EXPECT_CONTAINS(refusal, "years");
@@ -210,7 +210,7 @@ TEST(Solver, HintsAreChecked) {
 TEST(SmoothGroup, RandomOnesHaveTheirSizesAndReadBack) {
   Random random(4);
   for (const auto& [bits, smooth] : {std::pair{32, 8}, {33, 40}, {64, 31}, {255, 8}, {512, 55}}) {
-    const SmoothGroup group = random_smooth_group(bits, smooth, random, processors().monitor());
+    const SmoothGroup group = random_smooth_group(bits, smooth, random, devices().monitor());
     EXPECT_EQ(NTL::NumBits(group.modulus()), bits);
     for (const auto& [prime, factors] : group.primes) {
       EXPECT_EQ(2 * product(factors) + 1, prime);
@@ -257,7 +257,7 @@ class Impatient final : public Monitor {
 
 TEST(Solver, StopsBetweenSubgroupsThatNeedNoSearch) {
   Impatient monitor(-1);
-  Processors cpu(DeviceChoice::parse("cpu"), 1, monitor);
+  DeviceSelector cpu(DeviceChoice::parse("cpu"), 1, monitor);
   EXPECT_THROW(solution_of({Integer(101), Integer(2), Integer(3)}, {}, cpu), Interrupted);
 }
 
@@ -282,8 +282,8 @@ TEST_F(EitherBackendState, ShortRunsAddUp) {
     int runs = 0;
     for (; !solution && runs < 60; ++runs) {
       Impatient monitor(1e5);
-      const bool on_gpu = processors().gpu_required() && runs % 2 == 0;
-      Processors where(DeviceChoice::parse(on_gpu ? "gpu" : "cpu"), 2, monitor);
+      const bool on_gpu = devices().gpu_required() && runs % 2 == 0;
+      DeviceSelector where(DeviceChoice::parse(on_gpu ? "gpu" : "cpu"), 2, monitor);
       State state({path}, "job");
       failure_of([&] { solution = solve(instance, {{.state = &state}}, where, random); });
     }
@@ -292,7 +292,7 @@ TEST_F(EitherBackendState, ShortRunsAddUp) {
     EXPECT_EQ(solution->answer, x);
 
     Impatient counter(0);
-    Processors cpu(DeviceChoice::parse("cpu"), 1, counter);
+    DeviceSelector cpu(DeviceChoice::parse("cpu"), 1, counter);
     State state({path}, "job");
     EXPECT_EQ(solution_of(instance, {{.state = &state}}, cpu).answer, x);
     EXPECT_EQ(counter.steps, 0);
@@ -302,11 +302,11 @@ TEST_F(EitherBackendState, ShortRunsAddUp) {
 /// A card makes so many points that a small table keeps few of them. A CPU makes far fewer.
 TEST_F(EitherBackendState, OtherHardwareMakesEnoughPointsForTheStoredThinning) {
   Random random(6);
-  const Question question = random_prime_subgroup(64, 40, random).random_question(random);
+  const SearchProblem problem = random_prime_subgroup(64, 40, random).random_problem(random);
   State state({path}, "job");
   const auto resumed_rarity = [&](std::uint32_t stored, int thinning, std::uint32_t wanted) {
-    state.save_search(question, {{1, 1024, kTagsToAChoice / stored}, thinning, 0, {}}, {}, 0);
-    const Search search(question, WalkDesign{2, 64, kTagsToAChoice / wanted}, 1 << 16, &state);
+    state.save_search(problem, {{1, 1024, kTagsToAChoice / stored}, thinning, 0, {}}, {}, 0);
+    const Search search(problem, WalkDesign{2, 64, kTagsToAChoice / wanted}, 1 << 16, &state);
     return search.plan().design().rarity();
   };
   EXPECT_EQ(resumed_rarity(8, 0, 512), 512);
@@ -321,24 +321,24 @@ TEST_F(EitherBackendState, OnlyPrimesThatTookCurvesAreKept) {
   for (const bool is_first_run : {true, false}) {
     State state({path}, "job");
     const SolverSettings settings{.search = {.state = &state},
-                                  .factoring_patience_seconds = is_first_run ? 60.0 : -1.0};
+                                  .factoring_timeout_seconds = is_first_run ? 60.0 : -1.0};
     Random random(1);
-    Workshop workshop(settings, processors(), random);
-    EXPECT_EQ(workshop.factor(6 * p * q, [](const Integer&) { return false; }).rest, 1);
+    SolverContext context(settings, devices(), random);
+    EXPECT_EQ(context.factor(6 * p * q, [](const Integer&) { return false; }).rest, 1);
     EXPECT_EQ(state.primes(), (std::set{p, q}));
   }
 }
 
 TEST_F(EitherBackendState, AStoredOutcomeThatIsWrongIsRefused) {
   Random random(7);
-  const Question logarithm = random_prime_subgroup(64, 30, random).random_question(random);
-  Question order = logarithm;
-  order.kind = Question::Kind::kOrder;
+  const SearchProblem logarithm = random_prime_subgroup(64, 30, random).random_problem(random);
+  SearchProblem order = logarithm;
+  order.kind = SearchProblem::Kind::kOrder;
   order.width = *logarithm.order;
-  const auto failure = [&](const Question& question, const std::optional<Integer>& value) {
+  const auto failure = [&](const SearchProblem& problem, const std::optional<Integer>& value) {
     State state({path}, "job");
-    state.save_outcome(question, {value});
-    return failure_of([&] { answer({&question, 1}, {.state = &state}, processors(), random); });
+    state.save_outcome(problem, {value});
+    return failure_of([&] { answer({&problem, 1}, {.state = &state}, devices(), random); });
   };
   EXPECT_EQ(failure(order, logarithm.order), "");
   EXPECT_CONTAINS(failure(order, Integer(0)), "is damaged");

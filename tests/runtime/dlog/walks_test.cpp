@@ -19,8 +19,8 @@ constexpr std::uint32_t kSilentSearch = 1;
 
 Trails walk(const Plan& plan, Placement where, int depth, std::size_t buffer_points) {
   const Multisets multisets(depth);
-  const auto backend = make_backend(plan.question().modulus, multisets,
-                                    {kWalksToAGroup, 2, buffer_points}, where, 2);
+  const auto backend =
+      make_backend(plan.problem().modulus, multisets, {kWalksToAGroup, 2, buffer_points}, where, 2);
   TableData tables(plan, multisets, backend->words());
   backend->add_search(0, tables);
   tables.threshold = 0;
@@ -35,15 +35,15 @@ Trails walk(const Plan& plan, Placement where, int depth, std::size_t buffer_poi
   Trails trails(kWalksToAGroup);
   std::uint64_t steps = 0;
   while (std::ranges::any_of(trails, [](auto& trail) { return trail.size() < kTrailLength; })) {
-    const Harvest harvest = backend->launch(40);
-    EXPECT_LE(harvest.size(), buffer_points);
-    steps += harvest.steps[0] + harvest.steps[kSilentSearch];
-    for (std::size_t i = 0; i < harvest.size(); ++i) {
-      const Label label = harvest.label(i);
+    const LaunchOutput output = backend->launch(40);
+    EXPECT_LE(output.size(), buffer_points);
+    steps += output.steps[0] + output.steps[kSilentSearch];
+    for (std::size_t i = 0; i < output.size(); ++i) {
+      const Label label = output.label(i);
       if (trails[label.slot].size() == kTrailLength) continue;
-      if (trails[label.slot].empty() && label.slot % 8 == 0) harvest.verify(i, plan);
+      if (trails[label.slot].empty() && label.slot % 8 == 0) output.verify(i, plan);
       trails[label.slot].push_back(
-          {from_words(harvest.point(i)), {label.path.counts, std::end(label.path.counts)}});
+          {from_words(output.point(i)), {label.path.counts, std::end(label.path.counts)}});
     }
     for (Label label : backend->labels()) {  // or they could keep the buffer from the others
       if (trails[label.slot].size() < kTrailLength || label.search == kSilentSearch) continue;
@@ -61,15 +61,15 @@ Trails walk(const Plan& plan, Placement where, int depth, std::size_t buffer_poi
 }
 
 Plan plan_modulo(const Integer& n, Random& random) {
-  const Question question{.modulus = n,
-                          .base = random_below(n, random),
-                          .target = random_below(n, random),
-                          .order = random_odd(100, random)};
-  return {question, {random(), kWalksToAGroup, kTagsToAChoice / 50}};
+  const SearchProblem problem{.modulus = n,
+                              .base = random_below(n, random),
+                              .target = random_below(n, random),
+                              .order = random_odd(100, random)};
+  return {problem, {random(), kWalksToAGroup, kTagsToAChoice / 50}};
 }
 
 Placement under_test(const Integer& n) {
-  return processors().place(Demand::unbounded("rho", words_for(NTL::NumBits(n))));
+  return devices().place(WorkEstimate::unbounded("rho", words_for(NTL::NumBits(n))));
 }
 
 TEST(EitherBackendWalk, TracedTagsFollowTheOneMultiplyWalk) {
@@ -99,18 +99,18 @@ TEST(GpuWalk, EveryFieldFollowsTheCpusWalkThroughAFullBuffer) {
 TEST(EitherBackendWalk, AFullBufferLosesNoPoint) {
   Random random(2);
   const Plan plan = plan_modulo(random_odd(120, random), random);
-  const Placement where = under_test(plan.question().modulus);
+  const Placement where = under_test(plan.problem().modulus);
   EXPECT_TRUE(walk(plan, where, 4, 7) == walk(plan, where, 4, 1000));
 }
 
 TEST(Walk, AWrongPointFailsItsCheck) {
   Random random(3);
   const Plan plan = plan_modulo(random_odd(128, random), random);
-  Harvest harvest{4, std::vector<std::uint32_t>(Harvest::record_words(4)), {}};
-  harvest.records[Harvest::kLabelWords] = 1;  // the empty path's point
-  EXPECT_NO_THROW(harvest.verify(0, plan));
-  harvest.records[2] = 1;  // one step that was never taken
-  EXPECT_THROW(harvest.verify(0, plan), WrongResult);
+  LaunchOutput output{4, std::vector<std::uint32_t>(LaunchOutput::record_words(4)), {}};
+  output.records[LaunchOutput::kLabelWords] = 1;  // the empty path's point
+  EXPECT_NO_THROW(output.verify(0, plan));
+  output.records[2] = 1;  // one step that was never taken
+  EXPECT_THROW(output.verify(0, plan), WrongResult);
 }
 
 /// The integers modulo 2^32 under addition, where traced tags are far off, as real ones are only
@@ -174,19 +174,19 @@ TEST(PointTable, ThinsItselfToStayWithinItsMemory) {
   }
 }
 
-Integer solved(const Question& question, const SearchSettings& settings, Random& random) {
-  return answer(std::array{question}, settings, processors(), random)[0].value.value();
+Integer solved(const SearchProblem& problem, const SearchSettings& settings, Random& random) {
+  return answer(std::array{problem}, settings, devices(), random)[0].value.value();
 }
 
 TEST(EitherBackendSearch, WalksInCyclesWithoutPointsStartAgain) {
   Random random(4);
   const PrimeSubgroup group = random_prime_subgroup(96, 14, random);
-  std::vector<Question> questions(10);
-  std::ranges::generate(questions, [&] { return group.random_question(random); });
+  std::vector<SearchProblem> problems(10);
+  std::ranges::generate(problems, [&] { return group.random_problem(random); });
   // Cycles are some 70 steps long, so most searches need several starts to meet a point twice.
   const SearchSettings settings{.walks = kWalksToAGroup, .rarity = 500};
   double most_steps = 0;
-  for (const Outcome& outcome : answer(questions, settings, processors(), random)) {
+  for (const Outcome& outcome : answer(problems, settings, devices(), random)) {
     EXPECT_TRUE(outcome.value);
     most_steps = std::max(most_steps, outcome.steps);
   }
@@ -196,23 +196,23 @@ TEST(EitherBackendSearch, WalksInCyclesWithoutPointsStartAgain) {
 TEST(EitherBackendSearch, EndsWithATinyBufferAndTableAndCommonPoints) {
   Random random(5);
   const PrimeSubgroup group = random_prime_subgroup(96, 28, random);
-  const Question question = group.random_question(random);
-  const Integer x = solved(question, {.memory = 4096, .buffer_points = 16, .rarity = 2}, random);
-  EXPECT_EQ(power_mod(group.generator, x, group.modulus), question.target);
+  const SearchProblem problem = group.random_problem(random);
+  const Integer x = solved(problem, {.memory = 4096, .buffer_points = 16, .rarity = 2}, random);
+  EXPECT_EQ(power_mod(group.generator, x, group.modulus), problem.target);
 }
 
 /// Were they all to run at once, some would have no room for a point of their cycle.
 TEST(Search, ManySearchesEndInLittleMemory) {
   Random random(8);
   const PrimeSubgroup group = random_prime_subgroup(64, 24, random);
-  std::vector<Question> questions(64);
-  std::ranges::generate(questions, [&] { return group.random_question(random); });
-  Processors many(DeviceChoice::parse("cpu"), 1024, processors().monitor());
+  std::vector<SearchProblem> problems(64);
+  std::ranges::generate(problems, [&] { return group.random_problem(random); });
+  DeviceSelector many(DeviceChoice::parse("cpu"), 1024, devices().monitor());
   const SearchSettings settings{
       .memory = 1 << 13, .shortest_launch_seconds = 0, .walks = kWalksToAGroup};
   double steps = 0;
-  for (const Outcome& outcome : answer(questions, settings, many, random)) steps += outcome.steps;
-  EXPECT_LT(steps, 10 * total_steps(questions));
+  for (const Outcome& outcome : answer(problems, settings, many, random)) steps += outcome.steps;
+  EXPECT_LT(steps, 10 * total_steps(problems));
 }
 
 TEST(EitherBackendSearch, OrdersBeyond92BitsAndKangaroosAtBothEnds) {
@@ -220,13 +220,13 @@ TEST(EitherBackendSearch, OrdersBeyond92BitsAndKangaroosAtBothEnds) {
   const PrimeSubgroup group = random_prime_subgroup(128, 110, random);
   const Integer width = NTL::power2_ZZ(30);
   for (const Integer& x : {Integer(0), width / 3, width}) {
-    const Question question{Question::Kind::kKangaroo,
-                            group.modulus,
-                            group.generator,
-                            power_mod(group.generator, x, group.modulus),
-                            group.order,
-                            width};
-    EXPECT_EQ(solved(question, {}, random), x);
+    const SearchProblem problem{SearchProblem::Kind::kKangaroo,
+                                group.modulus,
+                                group.generator,
+                                power_mod(group.generator, x, group.modulus),
+                                group.order,
+                                width};
+    EXPECT_EQ(solved(problem, {}, random), x);
   }
 
   // No search of that size can end, but its collisions must mean the right thing.
@@ -247,15 +247,18 @@ TEST(Search, KangaroosMissLessOftenThanTheBoundSays) {
   constexpr double kBound = 0.1;
   Random random(7);
   const PrimeSubgroup group = random_prime_subgroup(64, 50, random);
-  const Question question{
-      Question::Kind::kKangaroo, group.modulus, group.generator, Integer(1), group.order,
-      NTL::power2_ZZ(26)};
+  const SearchProblem problem{SearchProblem::Kind::kKangaroo,
+                              group.modulus,
+                              group.generator,
+                              Integer(1),
+                              group.order,
+                              NTL::power2_ZZ(26)};
   const SearchSettings settings{
       .shortest_launch_seconds = 0, .walks = kWalksToAGroup, .rarity = 16};
-  const Plan plan(question, {0, *settings.walks, kTagsToAChoice / 16});
+  const Plan plan(problem, {0, *settings.walks, kTagsToAChoice / 16});
   int late = 0;
   for (int i = 0; i < kTrials; ++i) {
-    const Outcome outcome = answer(std::array{question}, settings, processors(), random)[0];
+    const Outcome outcome = answer(std::array{problem}, settings, devices(), random)[0];
     ASSERT_EQ(outcome.value, 0);
     late += plan.miss_chance(outcome.steps, *settings.rarity) < kBound;
   }

@@ -9,7 +9,7 @@ namespace {
 
 std::string primes_of(std::string_view expression) {
   Random random(1);
-  ecm::Factorer factorer(evaluate(expression), processors(), random);
+  ecm::Factorer factorer(evaluate(expression), devices(), random);
   while (factorer.can_step()) factorer.step();
   return fmt::to_string(fmt::join(factorer.result().primes, " "));
 }
@@ -71,9 +71,9 @@ TEST(Odds, AreCloseToGmpEcms) {
 }
 
 TEST(Effort, GrowsWithTheFactorAndSuitsTheBackEnd) {
-  const ecm::Pace gpu =
-      ecm::Pace::of_gpu({.busy_seconds = 5e-8, .least_seconds = 8e-6}, 132, 33792);
-  const ecm::Effort on_cpu = ecm::best_effort(40, ecm::Pace::of_cpu(512, 4));
+  const ecm::Throughput gpu =
+      ecm::Throughput::of_gpu({.busy_seconds = 5e-8, .least_seconds = 8e-6}, 132, 33792);
+  const ecm::Effort on_cpu = ecm::best_effort(40, ecm::Throughput::of_cpu(512, 4));
   EXPECT_NEAR(std::log(on_cpu.bounds.b1), std::log(3e6), 0.7);
   EXPECT_FALSE(on_cpu.bounds.b2);
   for (int digits = 10; digits < ecm::kMostDigits; digits += 10) {

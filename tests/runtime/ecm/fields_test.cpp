@@ -11,36 +11,37 @@ namespace {
 
 using namespace ecm;
 
-constexpr std::uint32_t kCurvesOfALineup = 37;  // no whole number of warps
+constexpr std::uint32_t kCurvesOfACurveBatch = 37;  // no whole number of warps
 
 std::string name_of(Placement where) {
   return fmt::format("{} words, {}", where.image->field.words, where.image->field.name());
 }
 
-void expect_the_same_low_point(Backend& got, Backend& expected, const Lineup& lineup) {
-  for (std::size_t i = 0; i < lineup.size(); ++i) {
+void expect_the_same_low_point(Backend& got, Backend& expected, const CurveBatch& curve_batch) {
+  for (std::size_t i = 0; i < curve_batch.size(); ++i) {
     const Integer z = got.value(kLowZ, i);
     const Integer cross =
         got.value(kLowX, i) * expected.value(kLowZ, i) - expected.value(kLowX, i) * z;
-    ASSERT_TRUE(z != 0 && NTL::divide(cross, lineup.modulus(i))) << "the ladder of curve " << i;
+    ASSERT_TRUE(z != 0 && NTL::divide(cross, curve_batch.modulus(i)))
+        << "the ladder of curve " << i;
   }
 }
 
-void expect_the_cpus_values(Placement where, const Lineup& lineup, Random& random) {
+void expect_the_cpus_values(Placement where, const CurveBatch& curve_batch, Random& random) {
   SCOPED_TRACE(name_of(where));
   const Stage2Layout layout = Stage2Layout::choose(20, 500, 60);
   const std::array backends{make_gpu_backend(where, 2), make_cpu_backend(2)};
   const auto& [got, expected] = backends;
   const Scalar scalar(random_odd(100, random));
   for (const auto& backend : backends) {
-    backend->load(lineup, layout.cells());
-    backend->climb({scalar.words.data(), scalar.bits, 45, true});
-    backend->climb({scalar.words.data(), 45, 0, false});
+    backend->load(curve_batch, layout.cells());
+    backend->run_ladder({scalar.words.data(), scalar.bits, 45, true});
+    backend->run_ladder({scalar.words.data(), 45, 0, false});
   }
-  ASSERT_NO_FATAL_FAILURE(expect_the_same_low_point(*got, *expected, lineup));
+  ASSERT_NO_FATAL_FAILURE(expect_the_same_low_point(*got, *expected, curve_batch));
   std::vector<Integer> xs;
   std::vector<Integer> zs;
-  for (std::size_t i = 0; i < lineup.size(); ++i) {
+  for (std::size_t i = 0; i < curve_batch.size(); ++i) {
     xs.push_back(got->value(kLowX, i));
     zs.push_back(got->value(kLowZ, i));
   }
@@ -50,18 +51,18 @@ void expect_the_cpus_values(Placement where, const Lineup& lineup, Random& rando
   for (const auto& backend : backends) {
     for (const Cell cell : {kLowX, kConstant}) backend->write(cell, [&](auto i) { return xs[i]; });
     for (const Cell cell : {kLowZ, kProduct}) backend->write(cell, [&](auto i) { return zs[i]; });
-    backend->compute(general_climb({scalar.words.data(), scalar.bits, 90, true}));
+    backend->compute(general_ladder({scalar.words.data(), scalar.bits, 90, true}));
     backend->compute(program.prologue());
     backend->compute(block.products);
     backend->accumulate(block.pairs);
   }
   std::size_t zeros = 0;
-  for (std::size_t i = 0; i < lineup.size(); ++i) {
+  for (std::size_t i = 0; i < curve_batch.size(); ++i) {
     const Integer product = expected->value(kProduct, i);
     ASSERT_EQ(got->value(kProduct, i), product) << "stage 2 of curve " << i;
     zeros += NTL::IsZero(product);
   }
-  EXPECT_LT(zeros, lineup.size() / 2);  // only a narrow modulus's curves find all its primes
+  EXPECT_LT(zeros, curve_batch.size() / 2);  // only a narrow modulus's curves find all its primes
 }
 
 TEST(GpuEcm, EveryFieldGivesTheCpusValues) {
@@ -69,9 +70,9 @@ TEST(GpuEcm, EveryFieldGivesTheCpusValues) {
   for (const Placement& where : every_field(kOneNumberImage)) {
     const long bits = long{kWordBits} * where.image->field.words - 2;
     for (const Integer& n : {NTL::power2_ZZ(bits) - 189, random_odd(bits / 2 + 14, random)}) {
-      Lineup lineup;
-      lineup.add(n, -kCurvesOfALineup, kCurvesOfALineup);
-      expect_the_cpus_values(where, lineup, random);
+      CurveBatch curve_batch;
+      curve_batch.add(n, -kCurvesOfACurveBatch, kCurvesOfACurveBatch);
+      expect_the_cpus_values(where, curve_batch, random);
     }
   }
 }
@@ -81,10 +82,11 @@ TEST(GpuEcm, EveryFieldWithAModulusForEachCurveGivesTheCpusValues) {
   Random random(1);
   for (const Placement& where : every_field(kManyNumbersImage)) {
     const long bits = long{kWordBits} * where.image->field.words - 2;
-    Lineup lineup;
-    lineup.add(NTL::power2_ZZ(bits) - 189, 5, 3);
-    while (lineup.size() < kCurvesOfALineup) lineup.add(random_prime(bits / 2 + 14, random), 7, 2);
-    expect_the_cpus_values(where, lineup, random);
+    CurveBatch curve_batch;
+    curve_batch.add(NTL::power2_ZZ(bits) - 189, 5, 3);
+    while (curve_batch.size() < kCurvesOfACurveBatch)
+      curve_batch.add(random_prime(bits / 2 + 14, random), 7, 2);
+    expect_the_cpus_values(where, curve_batch, random);
   }
 }
 
@@ -102,13 +104,13 @@ TEST(GpuEcmInBrief, EveryKernelGivesTheCpusValues) {
   for (const Placement& where : fields) {
     SCOPED_TRACE(name_of(where));
     const Integer n = random_odd(long{kWordBits} * where.image->field.words - 2, random);
-    Lineup lineup;
-    lineup.add(n, 1000, kCurvesOfALineup);
+    CurveBatch curve_batch;
+    curve_batch.add(n, 1000, kCurvesOfACurveBatch);
     const std::array backends{make_gpu_backend(where, 2), make_cpu_backend(2)};
     for (const auto& backend : backends) {
-      backend->load(lineup, kNamedCells);
-      backend->climb({&kScalar, 3, 1, true});
-      backend->climb({&kScalar, 1, 0, false});
+      backend->load(curve_batch, kNamedCells);
+      backend->run_ladder({&kScalar, 3, 1, true});
+      backend->run_ladder({&kScalar, 1, 0, false});
       for (const Cell cell : {kU, kV, kW}) {
         backend->write(cell, [&](std::size_t i) { return n / (cell + to_integer(i)); });
       }
@@ -116,8 +118,8 @@ TEST(GpuEcmInBrief, EveryKernelGivesTheCpusValues) {
       backend->accumulate(kPairs);
     }
     const auto& [got, expected] = backends;
-    expect_the_same_low_point(*got, *expected, lineup);
-    for (std::size_t i = 0; i < lineup.size(); ++i) {
+    expect_the_same_low_point(*got, *expected, curve_batch);
+    for (std::size_t i = 0; i < curve_batch.size(); ++i) {
       ASSERT_EQ(got->value(kProduct, i), expected->value(kProduct, i)) << "curve " << i;
     }
   }

@@ -82,7 +82,7 @@ TEST(EitherBackendStage2, FindsEveryCurveWhoseOrderHasItsLastPrimeInRange) {
   constexpr long kPrime = 20011;
   constexpr std::size_t kCurves = 200;
   const Integer n = kPrime * (NTL::power2_ZZ(89) - 1);
-  const auto backend = make_backend(processors().place(Demand::unbounded("ecm", 4)), 1);
+  const auto backend = make_backend(devices().place(WorkEstimate::unbounded("ecm", 4)), 1);
   for (const auto [b1, b2, cells] : {Stage2Case{4, 13, 999}, Stage2Case{12, 300, 999},
                                      Stage2Case{16, 5100, 999}, Stage2Case{16, 5100, 33}}) {
     Job job{.n = n, .bounds = {.b1 = b1, .b2 = b2}, .first_curve = {3, Integer(2)}};
@@ -91,7 +91,7 @@ TEST(EitherBackendStage2, FindsEveryCurveWhoseOrderHasItsLastPrimeInRange) {
     BatchRun run(batch, *backend, true, limits, 1);
     ScalarPieces pieces;
     run.finish(pieces, [](double /*curves*/) {});
-    const Column products = run.yield().products.value();
+    const Column products = run.output().products.value();
     int owed = 0;
     for (std::size_t curve = 0; curve < kCurves; ++curve) {
       const long left =
@@ -171,11 +171,13 @@ class Faulty final : public Backend {
   std::size_t batch_size() const override { return 1; }
   std::size_t cell_bytes(const Integer& n) const override { return honest_->cell_bytes(n); }
   std::size_t room_bytes() override { return honest_->room_bytes(); }
-  void load(const Lineup& lineup, Cell cells) override { honest_->load(lineup, cells); }
+  void load(const CurveBatch& curve_batch, Cell cells) override {
+    honest_->load(curve_batch, cells);
+  }
   void write(Cell cell, const Values& values) override { honest_->write(cell, values); }
   Integer value(Cell cell, std::size_t curve) override { return honest_->value(cell, curve); }
   Column read(Cell cell) override { return honest_->read(cell); }
-  double climb(const Climb& climb) override { return spoil(honest_->climb(climb)); }
+  double run_ladder(const LadderRange& range) override { return spoil(honest_->run_ladder(range)); }
   double compute(std::span<const Product> all) override { return honest_->compute(all); }
   double accumulate(std::span<const Pair> all) override { return spoil(honest_->accumulate(all)); }
 

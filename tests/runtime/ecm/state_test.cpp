@@ -8,7 +8,7 @@ namespace {
 using namespace ecm;
 
 /// Ends a run when it reports for the `calls`-th time, as a signal does or as a crash.
-class Saboteur final : public Monitor {
+class FaultInjector final : public Monitor {
  public:
   struct Crash {};
 
@@ -44,21 +44,21 @@ std::string outcome_of(const Trial& trial) {
 
 /// Breaks the run at each point where that is possible, in turn, and lets another finish it.
 void expect_unbroken_results(const std::vector<Job>& jobs, const Plan& plan, bool crash) {
-  Saboteur saboteur;
-  Processors broken(DeviceChoice::parse(processors().gpu_required() ? "gpu" : "cpu"), 1, saboteur);
+  FaultInjector injector;
+  DeviceSelector broken(DeviceChoice::parse(devices().gpu_required() ? "gpu" : "cpu"), 1, injector);
   const std::string expected = outcome_of(Trial(jobs, plan));
   ASSERT_NE(expected.find(" in 2 by "), std::string::npos);
   for (int calls = 1;; calls += 1 + calls / 4) {
     const Scratch folder;
-    saboteur.arm(calls, crash);
+    injector.arm(calls, crash);
     try {
       EXPECT_EQ(outcome_of(Trial(jobs, plan, broken, &folder)), expected);
       EXPECT_GT(calls, 5);
       return;
     } catch (const Interrupted&) {
-    } catch (const Saboteur::Crash&) {
+    } catch (const FaultInjector::Crash&) {
     }
-    ASSERT_EQ(outcome_of(Trial(jobs, plan, processors(), &folder)), expected) << calls;
+    ASSERT_EQ(outcome_of(Trial(jobs, plan, devices(), &folder)), expected) << calls;
   }
 }
 
@@ -104,13 +104,13 @@ TEST(Checkpoints, WorkIsNotDoneTwice) {
   plan.checkpoint_seconds = 0;
   for (const int calls : {3, 25}) {  // one in each stage
     const Scratch folder;
-    Saboteur saboteur;
-    Processors broken(DeviceChoice::parse("cpu"), 1, saboteur);
-    saboteur.arm(calls, true);
-    EXPECT_THROW(Trial({two_numbers()[1]}, plan, broken, &folder), Saboteur::Crash);
-    EXPECT_GT(saboteur.curves, calls == 3 ? 0 : 0.6);
+    FaultInjector injector;
+    DeviceSelector broken(DeviceChoice::parse("cpu"), 1, injector);
+    injector.arm(calls, true);
+    EXPECT_THROW(Trial({two_numbers()[1]}, plan, broken, &folder), FaultInjector::Crash);
+    EXPECT_GT(injector.curves, calls == 3 ? 0 : 0.6);
     EXPECT_EQ(Trial({two_numbers()[1]}, plan, broken, &folder).lines.size(), 1);
-    EXPECT_NEAR(saboteur.curves, 1, 0.015);
+    EXPECT_NEAR(injector.curves, 1, 0.015);
   }
 }
 
@@ -123,26 +123,26 @@ TEST(Checkpoints, ABackEndThatRefusesANumberLeavesItsBatch) {
   const Plan plan{.bounds = {.b1 = 5000, .b2 = 0}, .first_sigma = 7, .curves = 1};
   Job job = two_numbers()[1];
   const Scratch folder;
-  Saboteur saboteur;
-  Processors broken(DeviceChoice::parse("cpu"), 1, saboteur);
-  saboteur.arm(3, false);
+  FaultInjector injector;
+  DeviceSelector broken(DeviceChoice::parse("cpu"), 1, injector);
+  injector.arm(3, false);
   EXPECT_THROW(Trial({job}, plan, broken, &folder), Interrupted);
-  EXPECT_GT(saboteur.curves, 0.001);
+  EXPECT_GT(injector.curves, 0.001);
 
-  Processors refusing(DeviceChoice::parse("cpu"), 1, unfit);
+  DeviceSelector refusing(DeviceChoice::parse("cpu"), 1, unfit);
   job.listener = &unfit;
   EXPECT_EQ(Trial({job}, plan, refusing, &folder).lines.size(), 0);
   EXPECT_EQ(unfit.refusal, "too wide");
   EXPECT_EQ(Trial({job}, plan, broken, &folder).lines.size(), 1);
-  EXPECT_NEAR(saboteur.curves, 1, 0.0005);
+  EXPECT_NEAR(injector.curves, 1, 0.0005);
 }
 
 TEST(Checkpoints, ALineThatACrashCutShortIsWrittenAgain) {
   const Scratch folder;
-  Saboteur saboteur;
-  Processors broken(DeviceChoice::parse("cpu"), 1, saboteur);
-  saboteur.arm(1, true);
-  EXPECT_THROW(Trial(two_numbers(), three_batches(), broken, &folder), Saboteur::Crash);
+  FaultInjector injector;
+  DeviceSelector broken(DeviceChoice::parse("cpu"), 1, injector);
+  injector.arm(1, true);
+  EXPECT_THROW(Trial(two_numbers(), three_batches(), broken, &folder), FaultInjector::Crash);
   std::ofstream(folder / "save", std::ios::app) << "METHOD=ECM; PAR";
   EXPECT_EQ(Trial(two_numbers(), three_batches(), one_cpu(), &folder).residues(),
             Trial(two_numbers(), three_batches(), one_cpu()).residues());

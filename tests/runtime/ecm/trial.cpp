@@ -18,8 +18,8 @@ Scratch::~Scratch() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-Trial::Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, Processors& where,
-             const Scratch* folder, cluster::Crew* crew)
+Trial::Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, DeviceSelector& where,
+             const Scratch* folder, cluster::Coordinator* coordinator)
     : jobs(std::move(all)) {
   static ecm::JobListener nobody;
   for (ecm::Job& job : jobs) {
@@ -33,7 +33,7 @@ Trial::Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, Processors& where
   ecm::State* const kept = state ? &*state : nullptr;
   ecm::SaveFile save(path, OutputFile::Mode::kNew, "Test", kept);
   Random random(1);
-  ecm::Runner(plan, where, random, crew).run(jobs, {&save, kept}, [] {});
+  ecm::Runner(plan, where, random, coordinator).run(jobs, {&save, kept}, [] {});
 
   std::ifstream file(path);
   for (ecm::SaveLineReader reader(file); const auto line = reader.next();) lines.push_back(*line);
@@ -61,9 +61,9 @@ ecm::Plan one_curve(const Row& row) {
           .curves = 1};
 }
 
-Processors& one_cpu() {
+DeviceSelector& one_cpu() {
   static Monitor silent;
-  static Processors cpu(DeviceChoice::parse("cpu"), 1, silent);
+  static DeviceSelector cpu(DeviceChoice::parse("cpu"), 1, silent);
   return cpu;
 }
 

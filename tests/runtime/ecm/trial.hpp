@@ -27,9 +27,9 @@ class Scratch {
 /// Runs a plan to its end, and reads back the residues that it saved.
 struct Trial {
   /// With a `folder`, the run keeps a state there, and goes on from an earlier one's.
-  Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, Processors& where = processors(),
-        const Scratch* folder = nullptr, cluster::Crew* crew = nullptr);
-  Trial(const Integer& n, const ecm::Plan& plan, Processors& where = processors())
+  Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, DeviceSelector& where = devices(),
+        const Scratch* folder = nullptr, cluster::Coordinator* coordinator = nullptr);
+  Trial(const Integer& n, const ecm::Plan& plan, DeviceSelector& where = devices())
       : Trial(std::vector<ecm::Job>{{n}}, plan, where) {}
 
   const ecm::Split& split() const { return jobs.front().split; }
@@ -49,6 +49,6 @@ bool fits(const Integer& n);
 ecm::Plan one_curve(const Row& row);
 
 /// One thread, whatever the back end under test.
-Processors& one_cpu();
+DeviceSelector& one_cpu();
 
 }  // namespace limbsmith::test

@@ -1,4 +1,4 @@
 test_paths += [
-  'runtime/gpu/processors_test.cpp',
+  'runtime/gpu/device_selector_test.cpp',
   'runtime/gpu/routines_test.cpp',
 ]

@@ -5,17 +5,17 @@
 #include <optional>
 #include <vector>
 
-#include "cluster/helper.hpp"
+#include "cluster/worker.hpp"
 #include "ecm/stages/batch_run.hpp"
 
 namespace limbsmith::ecm {
 
 inline constexpr char kService = 'e';
 
-/// Runs errands on a rank.
+/// Runs requests on a rank.
 cluster::Service make_service();
 
-struct Errand {
+struct Request {
   enum class Kind {
     kRun,
     kSize,       ///< of a batch that begins with the one job
@@ -29,7 +29,7 @@ struct Errand {
   bool checkpoints = false;  ///< are wanted
 };
 
-struct Dispatch {
+struct Response {
   enum class Kind {
     kSize,
     kCheckpoint,  ///< a snapshot for the state
@@ -50,21 +50,21 @@ Job excerpt(const Group& group);
 /// All curves of the excerpts.
 Batch batch_of(std::span<Job> excerpts);
 
-void carry(auto& archive, CurveName& curve) { archive(curve.param, curve.sigma); }
-void carry(auto& archive, Residue& residue) { archive(residue.curve, residue.x, residue.z); }
-void carry(auto& archive, Column& column) { archive(column.width, column.words); }
-void carry(auto& archive, Snapshot& snapshot) { archive(snapshot.position, snapshot.cells); }
+void serialize(auto& archive, CurveName& curve) { archive(curve.param, curve.sigma); }
+void serialize(auto& archive, Residue& residue) { archive(residue.curve, residue.x, residue.z); }
+void serialize(auto& archive, Column& column) { archive(column.width, column.words); }
+void serialize(auto& archive, Snapshot& snapshot) { archive(snapshot.position, snapshot.cells); }
 
-void carry(auto& archive, Job& job) {
+void serialize(auto& archive, Job& job) {
   archive(job.n, job.saved, job.on_gpu, job.bounds, job.first_curve, job.curves);
 }
 
-void carry(auto& archive, Errand& errand) {
-  archive(errand.kind, errand.plan, errand.jobs, errand.snapshot, errand.checkpoints);
+void serialize(auto& archive, Request& request) {
+  archive(request.kind, request.plan, request.jobs, request.snapshot, request.checkpoints);
 }
 
-void carry(auto& archive, Dispatch& dispatch) {
-  archive(dispatch.kind, dispatch.size, dispatch.snapshot, dispatch.products, dispatch.seconds);
+void serialize(auto& archive, Response& response) {
+  archive(response.kind, response.size, response.snapshot, response.products, response.seconds);
 }
 
 }  // namespace limbsmith::ecm

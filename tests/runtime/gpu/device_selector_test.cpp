@@ -38,7 +38,7 @@ class Placing : public testing::Test, public Monitor {
       {"rho", {4, "cios", 1, "launch"}, {4}},
   }};
 
-  Processors with_card(std::string_view choice) {
+  DeviceSelector with_card(std::string_view choice) {
     const auto open = [this](int /*index*/) {
       ++starts;
       return std::make_unique<NamedDevice>();
@@ -46,7 +46,7 @@ class Placing : public testing::Test, public Monitor {
     return {DeviceChoice::parse(choice), 2, *this, open, kImages};
   }
 
-  Processors without_card(std::string_view choice) {
+  DeviceSelector without_card(std::string_view choice) {
     const auto open = [](int /*index*/) -> std::unique_ptr<gpu::Device> {
       throw Error("none here");
     };
@@ -60,38 +60,38 @@ class Placing : public testing::Test, public Monitor {
 };
 
 TEST_F(Placing, TakesTheNarrowestImageThatFits) {
-  Processors processors = with_card("auto");
-  EXPECT_EQ(processors.place(Demand::unbounded("ecm", 3)).image->field.words, 8);
-  EXPECT_EQ(processors.place(Demand::unbounded("ecm", 8)).image->field.words, 8);
-  EXPECT_EQ(processors.place(Demand::unbounded("ecm", 9)).image->field.words, 16);
+  DeviceSelector devices = with_card("auto");
+  EXPECT_EQ(devices.place(WorkEstimate::unbounded("ecm", 3)).image->field.words, 8);
+  EXPECT_EQ(devices.place(WorkEstimate::unbounded("ecm", 8)).image->field.words, 8);
+  EXPECT_EQ(devices.place(WorkEstimate::unbounded("ecm", 9)).image->field.words, 16);
   EXPECT_EQ(starts, 1);
   EXPECT_CONTAINS(notes, "running on GPU 0 (Test Card) at 16 words");
 }
 
 TEST_F(Placing, FactoringANumberThatIsTooWideIsRefused) {
-  Processors processors = with_card("gpu");
+  DeviceSelector devices = with_card("gpu");
   Random random(1);
-  ecm::Factorer factorer((NTL::power2_ZZ(521) - 1) * 1000003, processors, random);
+  ecm::Factorer factorer((NTL::power2_ZZ(521) - 1) * 1000003, devices, random);
   EXPECT_THROW(factorer.step(), Refused);
   EXPECT_EQ(factorer.result().composites.size(), 1);
 }
 
 TEST_F(Placing, ASmallBatchGetsMoreLanes) {
-  Processors processors = with_card("gpu");
+  DeviceSelector devices = with_card("gpu");
   const auto field = [&](double batch) {
-    return processors.place({"ecm", 16, 0, 0, batch}).image->field.name();
+    return devices.place({"ecm", 16, 0, 0, batch}).image->field.name();
   };
   EXPECT_EQ(field(1), "split:8");
   EXPECT_EQ(field(4900), "split:8");
   EXPECT_EQ(field(5100), "tensor");
-  EXPECT_EQ(field(Demand().batch), "tensor");
+  EXPECT_EQ(field(WorkEstimate().batch), "tensor");
   EXPECT_CONTAINS(notes, "at 16 words, split:8");
 }
 
 TEST_F(Placing, AlternativesHaveTheWidthAndCodeForTheCard) {
-  const Processors processors = with_card("gpu");
-  EXPECT_EQ(processors.alternatives("ecm", 16).size(), 2);
-  EXPECT_EQ(processors.alternatives("ecm", 8).size(), 2);
+  const DeviceSelector devices = with_card("gpu");
+  EXPECT_EQ(devices.alternatives("ecm", 16).size(), 2);
+  EXPECT_EQ(devices.alternatives("ecm", 8).size(), 2);
 }
 
 TEST_F(Placing, WalksComeInWholeGroupsWhateverTheLanes) {
@@ -107,9 +107,9 @@ TEST_F(Placing, AShortJobDoesNotStartTheGpu) {
 }
 
 TEST_F(Placing, AWideNumberRunsOnTheCpuOrIsRefused) {
-  EXPECT_EQ(with_card("auto").place(Demand::unbounded("ecm", 17)).device, nullptr);
+  EXPECT_EQ(with_card("auto").place(WorkEstimate::unbounded("ecm", 17)).device, nullptr);
   EXPECT_CONTAINS(notes, "-Dwords=17");
-  EXPECT_CONTAINS(failure_of([&] { with_card("gpu").place(Demand::unbounded("ecm", 17)); }),
+  EXPECT_CONTAINS(failure_of([&] { with_card("gpu").place(WorkEstimate::unbounded("ecm", 17)); }),
                   "-Dwords=17");
 }
 
@@ -121,16 +121,16 @@ TEST_F(Placing, OnlyALongJobHearsOfACloserWidth) {
 }
 
 TEST_F(Placing, AMissingGpuIsNamedOnce) {
-  Processors processors = without_card("auto");
-  processors.place(Demand::unbounded("ecm", 8));
-  processors.place({"ecm", 8, 0.1, 0.001});
+  DeviceSelector devices = without_card("auto");
+  devices.place(WorkEstimate::unbounded("ecm", 8));
+  devices.place({"ecm", 8, 0.1, 0.001});
   EXPECT_EQ(notes, "running on the CPU (2 threads): no usable GPU: none here\n");
   EXPECT_EQ(failure_of([&] { without_card("gpu:1"); }), "no usable GPU: none here");
 }
 
 TEST_F(Placing, ABuildWithoutKernelsDoesNotBlameTheSizeOfTheWork) {
   const auto open = [](int /*index*/) -> std::unique_ptr<gpu::Device> { throw Error("no CUDA"); };
-  Processors({}, 2, *this, open, {}).place({"ecm", 8, 0.1, 0.001});
+  DeviceSelector({}, 2, *this, open, {}).place({"ecm", 8, 0.1, 0.001});
   EXPECT_EQ(notes, "running on the CPU (2 threads): no usable GPU: no CUDA\n");
 }
 
@@ -151,12 +151,12 @@ TEST(HostField, OneBitTooManyIsRefused) {
   }
 }
 
-TEST(Pacer, AimsAtATenthOfASecond) {
-  gpu::Pacer pacer(100);
-  pacer.record(100, 0.02);
-  EXPECT_EQ(pacer.steps(), 500);
-  pacer.record(500, 1000);
-  EXPECT_EQ(pacer.steps(), 1);
+TEST(LaunchSizer, AimsAtATenthOfASecond) {
+  gpu::LaunchSizer sizer(100);
+  sizer.record(100, 0.02);
+  EXPECT_EQ(sizer.steps(), 500);
+  sizer.record(500, 1000);
+  EXPECT_EQ(sizer.steps(), 1);
 }
 
 TEST(Grid, SmallLaunchesSpreadOverTheCard) {

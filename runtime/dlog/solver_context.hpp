@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "dlog/walks/scheduler.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::dlog {
@@ -15,7 +15,7 @@ struct SolverSettings {
   /// A longer search is refused.
   double most_search_seconds = 7 * 86400;
   /// Factoring gives up when it has found nothing for about this long.
-  double factoring_patience_seconds = 20;
+  double factoring_timeout_seconds = 20;
 
   /// Lifts both limits.
   void force();
@@ -23,45 +23,45 @@ struct SolverSettings {
 
 /// Does the costly parts of one instance, factoring and collision searches, within the settings'
 /// limits, and keeps their results in the state.
-class Workshop {
+class SolverContext {
  public:
-  Workshop(const SolverSettings& settings, Processors& processors, Random& random);
+  SolverContext(const SolverSettings& settings, DeviceSelector& devices, Random& random);
 
   /// Makes a prime known to later factoring.
   void learn(const Integer& prime) { primes_.insert(prime); }
 
   /// Factoring is not worth more time than this, since the answer can be had without it.
-  void limit_patience(double seconds);
-  void restore_patience() { patience_ = settings_.factoring_patience_seconds; }
+  void limit_timeout(double seconds);
+  void restore_timeout() { timeout_ = settings_.factoring_timeout_seconds; }
 
   struct Factors {
     std::vector<Integer> primes;  ///< with multiplicity
     Integer rest;                 ///< 1, or composite
   };
 
-  /// Factors n until `enough` accepts the part that is left, or patience runs out.
+  /// Factors n until `enough` accepts the part that is left, or the timeout ends it.
   Factors factor(const Integer& n, const std::function<bool(const Integer& rest)>& enough);
 
   /// Throws Refused, with the time that it might take to split `composite`.
   [[noreturn]] void refuse_to_factor(const Integer& composite, std::string_view role) const;
 
-  /// Throws Refused if the questions would take too long, and announces a long wait.
-  void budget(std::span<const Question> questions);
+  /// Throws Refused if the problems would take too long, and announces a long wait.
+  void budget(std::span<const SearchProblem> problems);
 
-  /// Answers questions with any moduli, in their order.
-  std::vector<Outcome> answer(std::span<const Question> questions);
+  /// Answers problems with any moduli, in their order.
+  std::vector<Outcome> answer(std::span<const SearchProblem> problems);
 
   /// Sums up the searches so far.
   double steps() const { return steps_; }
   double miss_chance() const { return miss_chance_; }
 
-  Processors& processors() const { return processors_; }
+  DeviceSelector& devices() const { return devices_; }
 
  private:
   const SolverSettings& settings_;
-  Processors& processors_;
+  DeviceSelector& devices_;
   Random& random_;
-  double patience_;
+  double timeout_;
   std::set<Integer> primes_;
   double steps_ = 0;
   double miss_chance_ = 0;

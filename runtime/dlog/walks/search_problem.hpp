@@ -11,7 +11,7 @@ namespace limbsmith::dlog {
 struct Outcome;
 
 /// What a collision search is to find. The modulus is odd, and base and target are units.
-struct Question {
+struct SearchProblem {
   enum class Kind {
     kRho,       ///< the logarithm, where base and target have the prime order `order`
     kKangaroo,  ///< a logarithm from 0 to `width`; the base's order is above that
@@ -34,12 +34,12 @@ struct Question {
   /// Throws WrongResult if the outcome has a value that is no answer.
   void check(const Outcome& outcome) const;
 
-  /// Names the question in a state file.
+  /// Names the problem in a state file.
   std::string key() const;
 };
 
 /// The sum of their expected steps.
-double total_steps(std::span<const Question> questions);
+double total_steps(std::span<const SearchProblem> problems);
 
 struct Outcome {
   std::optional<Integer> value;

@@ -1,4 +1,4 @@
-#include "dlog/walks/question.hpp"
+#include "dlog/walks/search_problem.hpp"
 
 #include <array>
 #include <cmath>
@@ -9,30 +9,30 @@
 
 namespace limbsmith::dlog {
 
-double Question::expected_steps() const {
+double SearchProblem::expected_steps() const {
   // By kind. The last is for a search that finds nothing, as it usually does.
   constexpr std::array kStepsToARoot{1.37, 2.3, 9.0};
   const Integer& size = kind == Kind::kRho ? *order : width;
   return kStepsToARoot.at(static_cast<std::size_t>(kind)) * std::exp(NTL::log(size) / 2);
 }
 
-double total_steps(std::span<const Question> questions) {
-  return std::transform_reduce(questions.begin(), questions.end(), 0.0, std::plus(),
-                               std::mem_fn(&Question::expected_steps));
+double total_steps(std::span<const SearchProblem> problems) {
+  return std::transform_reduce(problems.begin(), problems.end(), 0.0, std::plus(),
+                               std::mem_fn(&SearchProblem::expected_steps));
 }
 
-bool Question::is_answer(const Integer& value) const {
+bool SearchProblem::is_answer(const Integer& value) const {
   const Integer power = power_mod(base, value, modulus);
   return kind == Kind::kOrder ? value != 0 && power == 1 : power == target;
 }
 
-void Question::check(const Outcome& outcome) const {
+void SearchProblem::check(const Outcome& outcome) const {
   if (outcome.value && !is_answer(*outcome.value)) {
     throw WrongResult("the result of a search modulo {} fails its check", modulus);
   }
 }
 
-std::string Question::key() const {
+std::string SearchProblem::key() const {
   constexpr std::array kNames{"rho", "kangaroo", "order"};
   return fmt::format("{} modulus={} base={} target={} order={} width={}",
                      kNames.at(static_cast<std::size_t>(kind)), modulus, base, target,

@@ -1,4 +1,4 @@
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -38,8 +38,8 @@ DeviceChoice DeviceChoice::parse(std::string_view text) {
   throw Error("a device is auto, cpu, gpu or gpu:K, not '{}'", text);
 }
 
-Processors::Processors(DeviceChoice choice, int threads, Monitor& monitor, Opener open,
-                       std::span<const gpu::Image> images)
+DeviceSelector::DeviceSelector(DeviceChoice choice, int threads, Monitor& monitor, Opener open,
+                               std::span<const gpu::Image> images)
     : choice_(choice),
       threads_(threads),
       monitor_(monitor),
@@ -48,7 +48,7 @@ Processors::Processors(DeviceChoice choice, int threads, Monitor& monitor, Opene
   if (gpu_required() && !start_gpu()) throw Error("no usable GPU: {}", gpu_failure_);
 }
 
-std::uint64_t Processors::memory_budget() {
+std::uint64_t DeviceSelector::memory_budget() {
   if (!memory_budget_) {
     memory_budget_ =
         std::min(machine_memory().available / processes_on_machine_, address_space_left()) / 2;
@@ -56,49 +56,49 @@ std::uint64_t Processors::memory_budget() {
   return *memory_budget_;
 }
 
-Placement Processors::place(const Demand& demand) {
+Placement DeviceSelector::place(const WorkEstimate& estimate) {
   if (choice_.kind == DeviceChoice::Kind::kCpu) return on_cpu("as asked");
-  if (!images_.empty() && !gpu::has_image(demand.image, demand.words, images_)) {
+  if (!images_.empty() && !gpu::has_image(estimate.image, estimate.words, images_)) {
     if (gpu_required() && !choice_.wide_numbers_on_cpu) {
-      throw Refused("{}", missing_width(demand.words));
+      throw Refused("{}", missing_width(estimate.words));
     }
-    return on_cpu(missing_width(demand.words));
+    return on_cpu(missing_width(estimate.words));
   }
-  const double gpu_seconds = demand.gpu_seconds + (device_ ? 0 : kGpuStartSeconds);
+  const double gpu_seconds = estimate.gpu_seconds + (device_ ? 0 : kGpuStartSeconds);
   const bool may_have_gpu = !images_.empty() && gpu_failure_.empty();
-  if (!gpu_required() && may_have_gpu && demand.cpu_seconds < gpu_seconds) {
+  if (!gpu_required() && may_have_gpu && estimate.cpu_seconds < gpu_seconds) {
     return on_cpu("this work is too small to repay a GPU");
   }
   if (!start_gpu()) return on_cpu("no usable GPU: " + gpu_failure_);
 
   const gpu::Card& card = device_->card();
-  const gpu::Image* image =
-      gpu::fastest_image(gpu::usable_images(demand.image, demand.words, card.architecture, images_),
-                         demand.batch / card.multiprocessors);
+  const gpu::Image* image = gpu::fastest_image(
+      gpu::usable_images(estimate.image, estimate.words, card.architecture, images_),
+      estimate.batch / card.multiprocessors);
   const gpu::FieldShape& field = image->field;
   say_once(
       fmt::format("running on GPU {} ({}){}: {}", card.index, card.name,
                   field.words > 0 ? fmt::format(" at {} words, {}", field.words, field.name()) : "",
                   gpu_required() ? "as asked" : "it is faster for this work"));
-  const int words = image->purpose.width;
-  if (demand.gpu_seconds > kLongJobSeconds && 16 * demand.words < 15 * words) {
-    const double ratio = static_cast<double>(words) / demand.words;
+  const int words = image->cost.width;
+  if (estimate.gpu_seconds > kLongJobSeconds && 16 * estimate.words < 15 * words) {
+    const double ratio = static_cast<double>(words) / estimate.words;
     say_once(fmt::format("a build with -Dwords={} would be up to {:.1f} times as fast here",
-                         demand.words, ratio * ratio));
+                         estimate.words, ratio * ratio));
   }
   return {device_.get(), image};
 }
 
-std::vector<Placement> Processors::alternatives(std::string_view image, int words) const {
+std::vector<Placement> DeviceSelector::alternatives(std::string_view image, int words) const {
   std::vector<Placement> found;
   if (!device_) return found;
   for (const auto* each : gpu::usable_images(image, words, device_->card().architecture, images_)) {
-    if (each->purpose.width == words) found.push_back({device_.get(), each});
+    if (each->cost.width == words) found.push_back({device_.get(), each});
   }
   return found;
 }
 
-bool Processors::start_gpu() {
+bool DeviceSelector::start_gpu() {
   if (!device_ && gpu_failure_.empty()) {
     try {
       device_ = open_(choice_.index);
@@ -109,13 +109,13 @@ bool Processors::start_gpu() {
   return device_ != nullptr;
 }
 
-Placement Processors::on_cpu(std::string_view reason) {
+Placement DeviceSelector::on_cpu(std::string_view reason) {
   say_once(fmt::format("running on the CPU ({} thread{}): {}", threads_, threads_ == 1 ? "" : "s",
                        reason));
   return {};
 }
 
-void Processors::say_once(const std::string& message) {
+void DeviceSelector::say_once(const std::string& message) {
   if (said_.insert(message).second) monitor_.note(message);
 }
 

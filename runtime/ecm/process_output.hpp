@@ -9,7 +9,7 @@ namespace limbsmith::ecm {
 /// The host's work on a batch: it brings each job up to date with what its curves found, tells its
 /// listener, and appends the residues to `save`, if that is not null. Those are modulo the new
 /// cofactor, and there are none once a find has made that prime.
-void harvest(const Batch& batch, const Yield& yield, const Plan& plan, SaveFile* save,
-             const Processors& processors);
+void process_output(const Batch& batch, const BatchOutput& output, const Plan& plan, SaveFile* save,
+                    const DeviceSelector& devices);
 
 }  // namespace limbsmith::ecm

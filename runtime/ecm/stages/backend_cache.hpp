@@ -9,20 +9,20 @@
 namespace limbsmith::ecm {
 
 /// What is worth keeping from one batch to the next.
-class Workbench {
+class BackendCache {
  public:
   ScalarPieces& pieces() { return pieces_; }
 
   /// The run is valid until the next start. `batch` must outlive it.
-  BatchRun start(const Batch& batch, Placement where, const Plan& plan, Processors& processors) {
-    const int threads = processors.threads();
+  BatchRun start(const Batch& batch, Placement where, const Plan& plan, DeviceSelector& devices) {
+    const int threads = devices.threads();
     if (!backend_ || image_ != where.image) {
       backend_ = make_backend(where, threads);
       image_ = where.image;
     }
     const bool own_stage2 = where.device != nullptr || plan.own_stage2;
     return {batch, *backend_, own_stage2,
-            own_stage2 ? plan.limits : library_limits(plan.limits, processors), threads};
+            own_stage2 ? plan.limits : library_limits(plan.limits, devices), threads};
   }
 
  private:

@@ -8,7 +8,7 @@
 #include "ecm/backlog.hpp"
 #include "ecm/files/save_file.hpp"
 #include "ecm/files/state.hpp"
-#include "gpu/processors.hpp"
+#include "gpu/device_selector.hpp"
 #include "support/stopwatch.hpp"
 
 namespace limbsmith::ecm {
@@ -21,12 +21,12 @@ struct Files {
 
 /// Enters what batches give into their jobs and the files, and keeps the two in step.
 /// It serves one thread at a time.
-class Ledger {
+class ResultRecorder {
  public:
   /// `publish` is called whenever listeners have heard something.
-  Ledger(Files files, const Plan& plan, const Processors& processors,
-         const std::function<void()>& publish)
-      : files_(files), plan_(plan), processors_(processors), publish_(publish) {}
+  ResultRecorder(Files files, const Plan& plan, const DeviceSelector& devices,
+                 const std::function<void()>& publish)
+      : files_(files), plan_(plan), devices_(devices), publish_(publish) {}
 
   bool has_state() const { return files_.state != nullptr; }
   /// Whether a checkpoint would now reach the disk.
@@ -35,11 +35,11 @@ class Ledger {
   bool wants_snapshot(double seconds) const;
 
   /// The batches that an earlier run left unfinished.
-  std::vector<Lot> interrupted_batches(std::span<Job> jobs);
+  std::vector<PendingBatch> interrupted_batches(std::span<Job> jobs);
   /// Their random sigmas must be on the disk before any of their residues.
   void open(std::span<const Job> jobs);
 
-  void absorb(const Batch& batch, const Yield& yield);
+  void absorb(const Batch& batch, const BatchOutput& output);
   /// The next checkpoint stores the batch's progress, or removes it.
   void keep(const Batch& batch, Snapshot snapshot);
   void drop(const Batch& batch);
@@ -50,7 +50,7 @@ class Ledger {
 
   /// Reports the finds of a batch that was stopped after stage 1. If stage 2 is cut short, no
   /// checkpoint follows, and a named state leaves the residues to the run that ends the batch.
-  void salvage(const Batch& batch, const Yield& yield);
+  void record_partial(const Batch& batch, const BatchOutput& output);
   /// Every job has finished.
   void close();
 
@@ -59,7 +59,7 @@ class Ledger {
 
   Files files_;
   const Plan& plan_;
-  const Processors& processors_;
+  const DeviceSelector& devices_;
   const std::function<void()>& publish_;
 
   State::Changes changes_;  // since the last record()

@@ -29,7 +29,7 @@ struct DeviceChoice {
 };
 
 /// What a job asks of a GPU, with rough times on either back end.
-struct Demand {
+struct WorkEstimate {
   std::string_view image;
   int words = 0;
   double cpu_seconds = 0;  ///< on all threads
@@ -38,7 +38,7 @@ struct Demand {
   double batch = std::numeric_limits<double>::infinity();
 
   /// A job that repays any GPU.
-  static Demand unbounded(std::string_view image, int words) {
+  static WorkEstimate unbounded(std::string_view image, int words) {
     return {image, words, std::numeric_limits<double>::infinity(), 0};
   }
 };
@@ -50,13 +50,14 @@ struct Placement {
 };
 
 /// The CPU's threads and the GPU, which starts only when a job repays that.
-class Processors {
+class DeviceSelector {
  public:
   using Opener = std::function<std::unique_ptr<gpu::Device>(int index)>;
 
   /// Throws Error at once if the GPU is asked for and is not usable.
-  Processors(DeviceChoice choice, int threads, Monitor& monitor, Opener open = gpu::Device::open,
-             std::span<const gpu::Image> images = gpu::embedded_images());
+  DeviceSelector(DeviceChoice choice, int threads, Monitor& monitor,
+                 Opener open = gpu::Device::open,
+                 std::span<const gpu::Image> images = gpu::embedded_images());
 
   int threads() const { return threads_; }
   Monitor& monitor() const { return monitor_; }
@@ -69,7 +70,7 @@ class Processors {
 
   /// Chooses a back end, and tells the monitor which and why unless it has said the same before.
   /// Throws Refused if the GPU is required and no image fits.
-  Placement place(const Demand& demand);
+  Placement place(const WorkEstimate& estimate);
 
   /// Every image of that name that was built for exactly this width, on the card that `place`
   /// chose.

@@ -1,4 +1,4 @@
-#include "dlog/workshop.hpp"
+#include "dlog/solver_context.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,28 +17,29 @@ namespace {
 
 constexpr double kLongWaitSeconds = 60;
 
-std::map<Integer, std::vector<Question>> by_modulus(std::span<const Question> questions) {
-  std::map<Integer, std::vector<Question>> groups;
-  for (const Question& question : questions) groups[question.modulus].push_back(question);
+std::map<Integer, std::vector<SearchProblem>> by_modulus(std::span<const SearchProblem> problems) {
+  std::map<Integer, std::vector<SearchProblem>> groups;
+  for (const SearchProblem& problem : problems) groups[problem.modulus].push_back(problem);
   return groups;
 }
 
 }  // namespace
 
 void SolverSettings::force() {
-  most_search_seconds = factoring_patience_seconds = std::numeric_limits<double>::infinity();
+  most_search_seconds = factoring_timeout_seconds = std::numeric_limits<double>::infinity();
 }
 
-Workshop::Workshop(const SolverSettings& settings, Processors& processors, Random& random)
+SolverContext::SolverContext(const SolverSettings& settings, DeviceSelector& devices,
+                             Random& random)
     : settings_(settings),
-      processors_(processors),
+      devices_(devices),
       random_(random),
-      patience_(settings.factoring_patience_seconds) {}
+      timeout_(settings.factoring_timeout_seconds) {}
 
-void Workshop::limit_patience(double seconds) { patience_ = std::min(patience_, seconds); }
+void SolverContext::limit_timeout(double seconds) { timeout_ = std::min(timeout_, seconds); }
 
-Workshop::Factors Workshop::factor(const Integer& n,
-                                   const std::function<bool(const Integer&)>& enough) {
+SolverContext::Factors SolverContext::factor(const Integer& n,
+                                             const std::function<bool(const Integer&)>& enough) {
   constexpr double kGrowthOfARound = 3;  // so the next round of curves would end past the limit
   std::vector<Integer> known;
   Integer unknown = n;
@@ -53,8 +54,9 @@ Workshop::Factors Workshop::factor(const Integer& n,
   take_out(primes_);
   if (state != nullptr) take_out(state->primes());
 
-  ecm::Factorer factorer(unknown, processors_, random_,
-                         {settings_.search.crew, state != nullptr ? &state->curves() : nullptr});
+  ecm::Factorer factorer(
+      unknown, devices_, random_,
+      {settings_.search.coordinator, state != nullptr ? &state->curves() : nullptr});
   // What it has before its first curve costs less to find again than to save.
   for (const Integer& prime : factorer.result().primes) learn(prime);
   Factors factors{{}, n + 1};
@@ -69,28 +71,28 @@ Workshop::Factors Workshop::factor(const Integer& n,
       if (!factorer.can_step() || enough(rest)) break;
       since_find = {};
     }
-    if (kGrowthOfARound * since_find.seconds() > patience_) break;
+    if (kGrowthOfARound * since_find.seconds() > timeout_) break;
   }
   factors.primes.insert(factors.primes.end(), known.begin(), known.end());
   return factors;
 }
 
-void Workshop::refuse_to_factor(const Integer& composite, std::string_view role) const {
+void SolverContext::refuse_to_factor(const Integer& composite, std::string_view role) const {
   // ECM needs about exp(sqrt(2 ln p ln ln p)) / 3 ladder steps for a prime p.
   const double log_p = NTL::log(composite) / 2;
   const double steps = std::exp(std::sqrt(2 * log_p * std::log(log_p))) / 3;
-  const double seconds = steps * ecm::estimate_step_seconds(composite) / processors_.threads();
+  const double seconds = steps * ecm::estimate_step_seconds(composite) / devices_.threads();
   throw Refused(
       "{} has a composite factor of {} bits that did not split; ECM may need {} for it on "
       "this CPU. Give the order or the factors as hints, or --force to keep trying",
       role, NTL::NumBits(composite), as_duration(seconds));
 }
 
-void Workshop::budget(std::span<const Question> questions) {
+void SolverContext::budget(std::span<const SearchProblem> problems) {
   double seconds = 0;
   double steps = 0;
-  for (const auto& [modulus, group] : by_modulus(questions)) {
-    seconds += forecast(group, settings_.search, processors_).seconds;
+  for (const auto& [modulus, group] : by_modulus(problems)) {
+    seconds += forecast(group, settings_.search, devices_).seconds;
     steps += total_steps(group);
   }
   const std::string estimate = std::isfinite(steps)
@@ -101,13 +103,13 @@ void Workshop::budget(std::span<const Question> questions) {
     throw Refused("{}; give --interval if the answer's range is known, or --force to start anyway",
                   estimate);
   }
-  if (seconds > kLongWaitSeconds) processors_.monitor().note(estimate);
+  if (seconds > kLongWaitSeconds) devices_.monitor().note(estimate);
 }
 
-std::vector<Outcome> Workshop::answer(std::span<const Question> questions) {
+std::vector<Outcome> SolverContext::answer(std::span<const SearchProblem> problems) {
   std::map<std::string, Outcome> by_key;
-  for (const auto& [modulus, group] : by_modulus(questions)) {
-    const auto outcomes = dlog::answer(group, settings_.search, processors_, random_);
+  for (const auto& [modulus, group] : by_modulus(problems)) {
+    const auto outcomes = dlog::answer(group, settings_.search, devices_, random_);
     for (std::size_t i = 0; i < group.size(); ++i) {
       by_key[group[i].key()] = outcomes[i];
       steps_ += outcomes[i].steps;
@@ -115,7 +117,7 @@ std::vector<Outcome> Workshop::answer(std::span<const Question> questions) {
     }
   }
   std::vector<Outcome> outcomes;
-  for (const Question& question : questions) outcomes.push_back(by_key.at(question.key()));
+  for (const SearchProblem& problem : problems) outcomes.push_back(by_key.at(problem.key()));
   return outcomes;
 }
 

@@ -14,7 +14,7 @@
 namespace limbsmith::app {
 
 /// A number from the input, with the curves to resume on it, or else what was wrong with a line.
-struct Order {
+struct InputItem {
   InputNumber number{};
   std::vector<ecm::Residue> saved{};
   std::uint64_t saved_b1 = 0;
@@ -22,18 +22,18 @@ struct Order {
 };
 
 /// Reads the input in a thread of its own, a bounded way ahead of the work.
-class Feed {
+class NumberQueue {
  public:
   /// Begins to read for a first take() of `count`. Throws Error if the input cannot be opened.
-  Feed(const EcmOptions& options, std::size_t count);
-  ~Feed();
-  Feed(const Feed&) = delete;
-  Feed& operator=(const Feed&) = delete;
+  NumberQueue(const EcmOptions& options, std::size_t count);
+  ~NumberQueue();
+  NumberQueue(const NumberQueue&) = delete;
+  NumberQueue& operator=(const NumberQueue&) = delete;
 
-  /// The next orders: about `count` of a usual size, or fewer if the input pauses, so that a
+  /// The next items: about `count` of a usual size, or fewer if the input pauses, so that a
   /// terminal gets prompt answers. With a named state, pauses do not count, since every run must
   /// cut the input alike. Empty at the end. `monitor` may end the wait, with Interrupted.
-  std::vector<Order> take(std::size_t count, Monitor& monitor);
+  std::vector<InputItem> take(std::size_t count, Monitor& monitor);
 
  private:
   class Queue;

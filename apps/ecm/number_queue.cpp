@@ -1,4 +1,4 @@
-#include "ecm/feed.hpp"
+#include "ecm/number_queue.hpp"
 
 #include <condition_variable>
 #include <mutex>
@@ -10,12 +10,12 @@
 namespace limbsmith::app {
 namespace {
 
-using Deliver = std::function<void(Order)>;
+using Deliver = std::function<void(InputItem)>;
 
 /// Roughly its memory, in small numbers.
-std::size_t weight_of(const Order& order) {
+std::size_t weight_of(const InputItem& item) {
   constexpr std::size_t kLimbsOfASmallNumber = 32;
-  return (1 + order.saved.size()) * (1 + order.number.value.size() / kLimbsOfASmallNumber);
+  return (1 + item.saved.size()) * (1 + item.number.value.size() / kLimbsOfASmallNumber);
 }
 
 /// Calls `use` on each item, and delivers the failure of each bad line.
@@ -36,37 +36,37 @@ void read_numbers(std::istream& input, const Deliver& deliver) {
   read_all(NumberReader(input), deliver, [&](InputNumber number) { deliver({std::move(number)}); });
 }
 
-/// Adjacent lines of one number and one B1 make one order.
+/// Adjacent lines of one number and one B1 make one item.
 void read_save_lines(std::istream& input, std::optional<std::uint64_t> b1_done,
                      const Deliver& deliver) {
-  constexpr std::size_t kMostCurvesToAnOrder = 1 << 19;
-  Order order;
+  constexpr std::size_t kMostCurvesToAnItem = 1 << 19;
+  InputItem item;
   read_all(ecm::SaveLineReader(input), deliver, [&](ecm::SaveLine line) {
     const std::uint64_t b1 = b1_done.value_or(line.b1);
-    if (line.number.value != order.number.value || b1 != order.saved_b1 ||
-        order.saved.size() == kMostCurvesToAnOrder) {
-      if (!order.saved.empty()) deliver(std::move(order));
-      order = {.number = line.number, .saved_b1 = b1};
+    if (line.number.value != item.number.value || b1 != item.saved_b1 ||
+        item.saved.size() == kMostCurvesToAnItem) {
+      if (!item.saved.empty()) deliver(std::move(item));
+      item = {.number = line.number, .saved_b1 = b1};
     }
-    order.saved.push_back(std::move(line.residue));
+    item.saved.push_back(std::move(line.residue));
   });
-  if (!order.saved.empty()) deliver(std::move(order));
+  if (!item.saved.empty()) deliver(std::move(item));
 }
 
 }  // namespace
 
-class Feed::Queue {
+class NumberQueue::Queue {
  public:
   explicit Queue(std::size_t capacity) : capacity_(capacity) {}
 
   /// Waits until there is room.
-  void push(Order order) {
+  void push(InputItem item) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return weight_ < capacity_; });
-    if (orders_.empty()) since_empty_ = {};
+    if (items_.empty()) since_empty_ = {};
     since_push_ = {};
-    weight_ += weight_of(order);
-    orders_.push_back(std::move(order));
+    weight_ += weight_of(item);
+    items_.push_back(std::move(item));
     if (weight_ >= capacity_) changed_.notify_all();
   }
 
@@ -81,7 +81,7 @@ class Feed::Queue {
     return closed_;
   }
 
-  std::vector<Order> take(std::size_t capacity, bool patient, Monitor& monitor) {
+  std::vector<InputItem> take(std::size_t capacity, bool patient, Monitor& monitor) {
     std::unique_lock lock(mutex_);
     capacity_ = capacity;
     changed_.notify_all();
@@ -90,7 +90,7 @@ class Feed::Queue {
     }
     weight_ = 0;
     changed_.notify_all();
-    return std::exchange(orders_, {});
+    return std::exchange(items_, {});
   }
 
  private:
@@ -98,13 +98,13 @@ class Feed::Queue {
   static constexpr double kLongestWaitSeconds = 1;
 
   bool has_paused() const {
-    return !orders_.empty() &&
+    return !items_.empty() &&
            (since_push_.seconds() > kPause.count() || since_empty_.seconds() > kLongestWaitSeconds);
   }
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<Order> orders_;
+  std::vector<InputItem> items_;
   std::size_t weight_ = 0;
   std::size_t capacity_;
   bool closed_ = false;
@@ -112,11 +112,11 @@ class Feed::Queue {
   Stopwatch since_push_;
 };
 
-Feed::Feed(const EcmOptions& options, std::size_t count)
+NumberQueue::NumberQueue(const EcmOptions& options, std::size_t count)
     : queue_(std::make_shared<Queue>(count)), patient_(options.state.file().has_value()) {
   reader_ = std::thread([queue = queue_, input = open_input(options.input), resume = options.resume,
                          b1_done = options.b1_done] {
-    const Deliver deliver = [&](Order order) { queue->push(std::move(order)); };
+    const Deliver deliver = [&](InputItem item) { queue->push(std::move(item)); };
     try {
       resume ? read_save_lines(*input, b1_done, deliver) : read_numbers(*input, deliver);
     } catch (const std::exception& error) {
@@ -127,9 +127,9 @@ Feed::Feed(const EcmOptions& options, std::size_t count)
 }
 
 /// A reader that still waits for input cannot be stopped, and ends with the program.
-Feed::~Feed() { queue_->closed() ? reader_.join() : reader_.detach(); }
+NumberQueue::~NumberQueue() { queue_->closed() ? reader_.join() : reader_.detach(); }
 
-std::vector<Order> Feed::take(std::size_t count, Monitor& monitor) {
+std::vector<InputItem> NumberQueue::take(std::size_t count, Monitor& monitor) {
   return queue_->take(count, patient_, monitor);
 }
 
