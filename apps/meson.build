@@ -47,7 +47,7 @@ benchmarks = []
 foreach words : widths
   benchmarks += executable('limbsmith-bench-' + words, 'bench/main.cpp',
     cpp_args: '-DLIMBSMITH_WORDS=' + words,
-    kwargs: app,
+    kwargs: app + {'link_with': [app_parts, bench_library]},
   )
 endforeach
 

@@ -20,7 +20,7 @@ meson.override_find_program('limbsmith', launcher)
 listing = run_command(limbsmith, '_fields', '--words=' + ','.join(get_option('words')),
                       '--strategy=' + get_option('strategy'), check: false)
 if listing.returncode() != 0
-  error('-Dwords or -Dstrategy:', listing.stderr().strip().replace('limbsmith: ', ''))
+  error('cannot plan the kernels for -Dwords and -Dstrategy:', listing.stderr().strip().replace('limbsmith: ', ''))
 endif
 widths = []
 planned_images = []
@@ -33,6 +33,8 @@ foreach line : listing.stdout().strip().split('\n')
     if items[0] == 'sources'
       import('fs').read('limbsmith' / item)  # so that Meson configures again when it changes
       caches += import('fs').parent(item) / '__pycache__'
+    elif items[0] == 'catalogue'
+      import('fs').read(meson.project_source_root() / 'templates' / item)
     elif items[0] == 'image'
       attributes += {item.split('=')[0]: item.split('=')[1]}
     elif index == 1

@@ -27,8 +27,13 @@ foreach path : runtime_paths
 endforeach
 runtime_sources = []
 foreach folder, includes : units
-  runtime_sources += configure_file(input: unit, output: folder + '_unit.cpp',
-                                    configuration: {'INCLUDES': includes})
+  source = configure_file(input: unit, output: folder + '_unit.cpp',
+                          configuration: {'INCLUDES': includes})
+  if folder == 'bench'
+    bench_unit = source
+  else
+    runtime_sources += source
+  endif
 endforeach
 
 if has_cuda
@@ -38,43 +43,24 @@ else
   runtime_sources += files('gpu/no_device.cpp')
 endif
 
-# The compiler does not report what .incbin reads, so a changed image renews this copy.
-runtime_sources += custom_target(
-  input: [
-    configure_file(
-      input: 'gpu/image_table.cpp.in',
-      output: 'image_table.configured',
-      configuration: {
-        'FATBINS': ' '.join(fatbin_entries),
-        'IMAGES': ', '.join(image_entries),
-        'MAX_WORDS': max_words,
-      },
-    ),
-    images,
-  ],
-  output: 'image_table.cpp',
-  command: [find_program('cp'), '@INPUT0@', '@OUTPUT@'],
-)
-
-library = shared_library('limbsmith', runtime_sources,
-  include_directories: 'include',
+library = shared_library('limbsmith', runtime_sources, image_tables['runtime'],
+  include_directories: ['include', templates],
   dependencies: public_dependencies + private_dependencies,
   cpp_pch: 'pch/libraries.hpp',
-  cpp_args: '-fno-semantic-interposition',
+  cpp_args: ['-fno-semantic-interposition', '-DLIMBSMITH_MAX_WORDS=' + max_words],
   soversion: 0,
   install: true,
 )
 runtime = declare_dependency(
-  include_directories: ['.', 'include'],
+  include_directories: ['.', 'include', templates],
   dependencies: public_dependencies,
   link_with: library,
 )
 subdir('include')
 
-# `limbsmith inspect` compiles kernels, which include these.
-install_data(
-  'cryptonight/launch_shape.hpp', 'cryptonight/phases.hpp', 'dlog/walks/walk.hpp',
-  'ecm/instructions.hpp', 'ecm/ladder.hpp', 'support/formula.hpp',
-  install_dir: package_folder / 'formulas',
-  preserve_path: true,
+# Benchmarks and tests have code and kernels of their own.
+bench_library = shared_library('limbsmith-bench', bench_unit, image_tables['benchmarks'],
+  dependencies: [runtime, dependency('primesieve')],
+  install: true,
+  install_rpath: '$ORIGIN',
 )

@@ -1,4 +1,5 @@
-# Finds nvcc and `cuda_runtime`, and builds `images`: machine code for each kernel and width.
+# Finds nvcc and `cuda_runtime`, and builds machine code for each kernel and width.
+# `image_tables` has the source that embeds it, for the runtime and for the benchmarks.
 
 install_subdir('.', install_dir: package_folder / 'templates', exclude_files: ['meson.build'],
                strip_directory: true)
@@ -56,9 +57,8 @@ elif not has_cuda and get_option('cuda').auto()
   warning(fault + ', so this build is for the CPU only.', remedy)
 endif
 
-images = []
-fatbin_entries = []
-image_entries = []
+templates = include_directories('.')
+built_images = []
 inspect_options = []
 if has_cuda
   toolkit = ['--nvcc', nvcc.full_path(), '--build-folder', meson.global_build_root()]
@@ -71,72 +71,80 @@ if has_cuda
 
   render = [limbsmith, '_render', '--output=@OUTPUT@', '--depfile=@DEPFILE@']
   compile = [
-    nvcc, '-std=c++20', '-fatbin', '-I' + meson.project_source_root() / 'runtime',
+    nvcc, '-std=c++20', '-fatbin', '-I' + meson.current_source_dir(),
     '--options-file', targets, '-MD', '-MF', '@DEPFILE@', '@INPUT0@', '-o', '@OUTPUT@',
   ]
   no_spills = ['-Xptxas=-warn-spills,-warn-lmem-usage,-Werror']
 
-  # Each kernel's template, under the workload that the generator plans its fields for.
-  field_kernels = {
-    'mul': {'routines': 'field/routines.cu'},
-    'conversions': {'conversions': 'field/conversions.cu'},
-    'ecm': {'ecm': 'field/ecm.cu'},
-    'ecm_many': {'ecm_many': 'ecm/many.cu'},
-    'rho': {'rho': 'field/rho.cu'},
-    'batch': {'batch': 'batch/shared.cu'},
-    'batch_many': {'batch_many': 'batch/many.cu'},
-    'fixed': {'fixed': 'fixed/products.cu'},
-  }
-
-  kernels = [{'name': 'cryptonight', 'template': 'cryptonight/kernels.cu', 'options': no_spills}]
   headers = {}
   foreach image : planned_images
-    stem = image['stem']
-    field = ['--words', image['words'], '--strategy', image['name']]
-    if 'modulus' in image
-      field += ['--modulus', image['modulus'], '--name', image['type']]
+    stem = image['kernel']
+    field = []
+    header = []
+    if 'stem' in image
+      stem += '_' + image['stem']
+      field = ['--words', image['words'], '--strategy', image['strategy']]
+      if 'modulus' in image
+        field += ['--modulus', image['modulus'], '--name', image['known_as']]
+      endif
+      if image['stem'] not in headers
+        headers += {image['stem']: custom_target(
+          output: 'arithmetic_@0@.cuh'.format(image['stem']),
+          depfile: 'arithmetic_@0@.d'.format(image['stem']),
+          command: [render, field, 'arithmetic/header.cuh'],
+        )}
+      endif
+      header = headers[image['stem']]
+      field += ['--newest', image['newest']]
     endif
-    if stem not in headers
-      headers += {stem: custom_target(
-        output: f'arithmetic_@stem@.cuh',
-        depfile: f'arithmetic_@stem@.d',
-        command: [render, field, 'arithmetic/header.cuh'],
-      )}
-    endif
-    foreach name, template : field_kernels[image['workload']]
-      kernels += {
-        'name': name,
-        'known_as': image.get('type', name),
-        'suffix': '_' + stem,
-        'template': template,
-        'field': [field, '--newest', image['newest']],
-        'header': headers[stem],
-        'options': name == 'routines' and image['may_spill'] == 'False' ? no_spills : [],
-        'initializers': image['initializers'],
-      }
-    endforeach
-  endforeach
-
-  foreach kernel : kernels
-    stem = kernel['name'] + kernel.get('suffix', '')
     source = custom_target(
       output: stem + '.cu',
       depfile: stem + '.cu.d',
-      command: [render, kernel.get('field', []), kernel['template']],
+      command: [render, field, image['template']],
     )
-    images += custom_target(
-      input: [source, kernel.get('header', [])],
-      output: stem + '.fatbin',
-      depfile: stem + '.fatbin.d',
-      command: [compile, kernel['options']],
-    )
-    symbol = 'limbsmith_' + stem
-    fatbin_entries += 'FATBIN(@0@, "@1@")'.format(symbol, images[-1].full_path())
-    known_as = kernel.get('known_as', kernel['name'])
-    foreach initializer : kernel.get('initializers', '{},{}').split(';')
-      image_entries += '{"@0@", @1@, @2@}'.format(known_as, initializer, symbol)
-    endforeach
+    built_images += image + {
+      'symbol': 'limbsmith_' + stem,
+      'fatbin': custom_target(
+        input: [source, header],
+        output: stem + '.fatbin',
+        depfile: stem + '.fatbin.d',
+        command: [compile, image['forbids_spills'] == 'True' ? no_spills : []],
+      ),
+    }
   endforeach
 endif
 
-run_target('inspect', command: [limbsmith, 'inspect', '--words', ','.join(widths), inspect_options])
+image_tables = {}
+foreach user : ['runtime', 'benchmarks']
+  fatbins = []
+  fatbin_entries = []
+  image_entries = []
+  foreach image : built_images
+    if image['used_by'] == user
+      fatbins += image['fatbin']
+      fatbin_entries += 'FATBIN(@0@, "@1@")'.format(image['symbol'], image['fatbin'].full_path())
+      foreach initializer : image['initializers'].split(';')
+        image_entries += '{"@0@", @1@, @2@}'.format(image['known_as'], initializer, image['symbol'])
+      endforeach
+    endif
+  endforeach
+  configured = configure_file(
+    input: meson.project_source_root() / 'runtime/gpu/image_table.cpp.in',
+    output: user + '_images.configured',
+    configuration: {
+      'FUNCTION': user == 'runtime' ? 'embedded_images' : 'benchmark_images',
+      'FATBINS': ' '.join(fatbin_entries),
+      'IMAGES': ', '.join(image_entries),
+    },
+  )
+  # The compiler does not report what .incbin reads, so a changed image renews this copy.
+  image_tables += {user: custom_target(
+    input: [configured, fatbins],
+    output: user + '_images.cpp',
+    command: [find_program('cp'), '@INPUT0@', '@OUTPUT@'],
+  )}
+endforeach
+
+run_target('inspect',
+  command: [limbsmith, 'inspect', '--verbose', '--words', ','.join(widths), inspect_options],
+)

@@ -24,6 +24,7 @@ endforeach
 
 runtime_tests = executable('runtime_tests', test_sources,
   dependencies: [runtime, gtest, json],
+  link_with: bench_library,
   include_directories: 'runtime',
   cpp_args: [
     '-DLIMBSMITH_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),

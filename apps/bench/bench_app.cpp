@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/benchmark.hpp"
+#include "bench/images.hpp"
 #include "bench/walks.hpp"
 #include "common/command_line.hpp"
 #include "input/bound.hpp"
@@ -109,7 +110,8 @@ int run_bench(int words, int argc, char** argv) {
                    });
     const CommonOptions options = command.parse(arguments);
     command.forbid_with("--library", {"--collisions"});
-    DeviceSelector devices(options.device, options.threads, console);
+    DeviceSelector devices(options.device, options.threads, console, gpu::Device::open,
+                           bench::all_images());
     Random random(options.seed);
     if (collisions > 0) {
       console.print(describe(bench::measure_collisions(words, collisions, devices, random), json));

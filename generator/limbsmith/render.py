@@ -46,7 +46,7 @@ class Renderer:
         return sorted([*self._loader.paths, *package_sources()])
 
     def render(self, name: str, field: Field | None = None, alias: str | None = None) -> str:
-        """The template `name`.j2. Those in field/ include arithmetic_STEM.cuh from beside them.
+        """The template `name`.j2. A kernel's includes arithmetic_STEM.cuh from beside them.
 
         A header gives its strategy's type the `alias` too.
         """

@@ -6,7 +6,7 @@
 
 #include "cryptonight/aes_field.hpp"
 #include "cryptonight/bytes.hpp"
-#include "cryptonight/phases.hpp"
+#include "kernels/cryptonight/phases.hpp"
 
 namespace limbsmith::cryptonight {
 

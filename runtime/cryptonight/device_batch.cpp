@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cryptonight/launch_shape.hpp"
 #include "gpu/launch.hpp"
+#include "kernels/cryptonight/launch_shape.hpp"
 
 namespace limbsmith::cryptonight {
 namespace {

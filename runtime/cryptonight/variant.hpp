@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "cryptonight/phases.hpp"
+#include "kernels/cryptonight/phases.hpp"
 
 namespace limbsmith::cryptonight {
 

@@ -184,9 +184,9 @@ int Device::count() {
 
 std::unique_ptr<Device> Device::open(int index) {
   auto device = std::make_unique<CudaDevice>(index);
-  const auto images = usable_images("routines", 1, device->card().architecture);
+  const auto images = usable_images("batch", 1, device->card().architecture);
   if (images.empty()) throw Error("the {} is older than sm_75", device->card().name);
-  device->load(*images.front(), "mod_add");  // all images share its targets
+  device->load(*images.front(), "batch_multiply");  // all images share its targets
   return device;
 }
 

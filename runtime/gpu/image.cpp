@@ -14,6 +14,8 @@ bool fits(const Image& image, std::string_view name, int words) {
 
 }  // namespace
 
+int widest_supported_words() { return LIMBSMITH_MAX_WORDS; }
+
 std::string FieldShape::name() const {
   return lanes > 1 ? fmt::format("{}:{}", strategy, lanes) : std::string(strategy);
 }

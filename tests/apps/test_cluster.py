@@ -81,7 +81,7 @@ def ranks_of(job):
 def has_post(pid):
     with suppress(OSError):  # a thread has just ended
         names = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/comm")]
-        return "limbsmith-post\n" in names
+        return "limbsmith-pump\n" in names
     return False
 
 

@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PARTS = ["generator", "templates", "runtime", "apps", "tests", "meson.build", "meson_options.txt"]
+IMAGE_TABLES = ["templates/runtime_images.cpp", "templates/benchmarks_images.cpp"]
 
 
 class Tree:
@@ -37,8 +38,9 @@ class Tree:
     def ninja(self, *arguments, fails=False):
         return self.run("ninja", "-C", self.build, *arguments, fails=fails)
 
-    def compiled_images(self, target="runtime/image_table.cpp"):
-        return set(re.findall(r"-o templates/(\w+)\.fatbin", self.ninja("-v", target)))
+    def compiled_images(self, *targets):
+        log = self.ninja("-v", *(targets or IMAGE_TABLES))
+        return set(re.findall(r"-o templates/(\w+)\.fatbin", log))
 
     def edit(self, name, old, new):
         path = self.source / name
@@ -75,7 +77,7 @@ def test_a_named_strategy_has_code_only_where_it_can_run(tree, nvcc):
 
 def test_the_hosts_sizes_follow_the_generator(tree, nvcc):
     tree.setup("-Dwords=8", "-Dstrategy=tensor")
-    table = tree.build / "runtime/image_table.configured"
+    table = tree.build / "templates/runtime_images.configured"
     assert "{1024,48}" in table.read_text()
     tree.edit("generator/limbsmith/strategies/tensor.py", "self.run + 1 | 1", "self.run + 3 | 1")
     tree.ninja("build.ninja")
@@ -93,12 +95,37 @@ def test_only_what_changed_is_compiled(tree, nvcc):
         f"{name[:-1]}2" for name in first - {"conversions_1"} if name.endswith("_1")
     }
 
-    tree.edit("templates/field/ecm.cu.j2", "// Both stages", "// The two stages")
+    tree.edit("templates/kernels/ecm/shared.cu.j2", "// Both stages", "// The two stages")
     assert tree.compiled_images() == {"ecm_1", "ecm_2"}
-    tree.edit("runtime/ecm/ladder.hpp", "// The Montgomery", "// Montgomery's")
+    tree.edit("templates/kernels/ecm/ladder.hpp", "// The Montgomery", "// Montgomery's")
     assert tree.compiled_images() == {"ecm_1", "ecm_2", "ecm_many_1", "ecm_many_2"}
     tree.edit("templates/library/types.cuh", "// An unsigned", "// A natural")
     assert tree.compiled_images("templates/routines_1.fatbin") == {"routines_1"}
+
+
+TOY_KERNEL = """
+#include "arithmetic_{{ field.stem }}.cuh"
+extern "C" __global__ void toy_cube(
+    limbsmith::Modulus<{{ field.words }}> m, limbsmith::Number<{{ field.words }}>* x) {
+  *x = limbsmith::Residue(*x, m).pow(3).value();
+}
+"""
+
+
+def test_a_kernel_is_one_new_folder(tree, nvcc):
+    folder = tree.source / "templates/kernels/toy"
+    folder.mkdir()
+    (folder / "kernel.toml").write_text('[toy]\ntemplate = "cube.cu"\nfields = "fastest"\n')
+    (folder / "cube.cu.j2").write_text(TOY_KERNEL)
+    tree.setup("-Dwords=1,2")
+    assert tree.compiled_images("templates/toy_2.fatbin") == {"toy_2"}
+    table = (tree.build / "templates/runtime_images.configured").read_text()
+    assert (table.count('{"toy",'), table.count('{"routines",')) == (2, 0)
+    inspect = [tree.build / "generator/limbsmith", "inspect", "--words=1", "--nvcc", nvcc, "--json"]
+    assert '"toy_cube"' in tree.run(*inspect)
+
+    tree.edit("templates/kernels/toy/kernel.toml", "fastest", "quickest")
+    assert "toy/kernel.toml: 'quickest' is not" in tree.ninja("build.ninja", fails=True)
 
 
 def test_every_architecture_compiles_and_others_are_refused(tree, nvcc):
@@ -121,7 +148,9 @@ def test_every_architecture_compiles_and_others_are_refused(tree, nvcc):
 
 
 def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):
-    tree.edit("templates/field/chains.cuh.j2", "(kBlockThreads, 1)", "(kBlockThreads, 8)")
+    tree.edit(
+        "templates/kernels/routines/chains.cuh.j2", "(kBlockThreads, 1)", "(kBlockThreads, 8)"
+    )
     tree.setup("-Dwords=12", "-Dcuda_arch=90")
     log = tree.ninja("templates/routines_12.fatbin", fails=True)
     assert re.search(r"spilled to local memory in function '?mont_mul", log)

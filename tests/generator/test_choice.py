@@ -45,11 +45,11 @@ def test_choices(words, architecture, strategy, expected):
     assert choice.choose(words, architecture, strategy).stem == expected
 
 
-def fields(plan, workload, architecture):
+def fields(plan, kernel, architecture):
     return {
         image.field.stem
         for image in plan
-        if image.workload == workload
+        if image.kernel.name == kernel
         and image.field.oldest_architecture
         <= architecture
         <= max(image.newest_architectures.values())
@@ -60,7 +60,7 @@ def test_a_build_has_a_fallback_and_a_field_for_small_batches():
     plan = images.plan([32], "auto")
     assert fields(plan, "ecm", 75) == {"32", "32_split8"}
     assert fields(plan, "ecm", 90) == {"32_tensor", "32_split8"}
-    assert {"32", "32_tensor", "32_split8", "32_toeplitz4"} <= fields(plan, "mul", 90)
+    assert {"32", "32_tensor", "32_split8", "32_toeplitz4"} <= fields(plan, "routines", 90)
 
 
 def test_a_named_strategy_gives_way_only_where_it_has_no_field():
@@ -100,7 +100,7 @@ def test_a_new_table_has_each_field_at_its_own_width():
 
 
 def test_ecm_has_a_modulus_for_each_thread_while_registers_last():
-    own = [image for image in images.plan([8, 32, 48], "tensor") if image.workload == "ecm_many"]
+    own = [image for image in images.plan([8, 32, 48], "tensor") if image.kernel.name == "ecm_many"]
     assert [(image.field.stem, image.field.modulus_source) for image in own] == [
         ("8", "thread"),
         ("32", "thread"),

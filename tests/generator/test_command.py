@@ -329,8 +329,15 @@ def test_inspection_counts_and_compiles(nvcc):
         assert 50 <= routines["mont_mul_lazy"]["sass_wide_multiplies"] <= 55
 
 
+def test_inspection_leads_with_its_answer(nvcc):
+    lines = limbsmith("inspect", "--words", 4, "--arch", 90, "--nvcc", nvcc).stdout.splitlines()
+    assert lines[0] == "4 words (128 bits), cios, sm_90"
+    assert re.fullmatch(r"multiply  32 wide multiplies, \d+ registers", lines[2])
+    assert len(lines) < 15
+
+
 def test_inspection_without_nvcc_shows_the_ptx():
-    result = limbsmith("inspect", "--words", 8, "--strategy", "cios", PATH="")
+    result = limbsmith("inspect", "--words", 8, "--strategy", "cios", "--verbose", PATH="")
     assert re.search(r"^mont_mul +128 +128 +- ", result.stdout, re.MULTILINE)
     assert re.search(r"^aes_10_rounds_replicated +0 ", result.stdout, re.MULTILINE)
     assert "need nvcc" in " ".join(result.stdout.split())

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "bench/images.hpp"
 #include "support/parallel.hpp"
 
 namespace limbsmith::test {
@@ -54,7 +55,8 @@ int run_all(bool on_gpu) {
   Monitor silent;
   std::optional<DeviceSelector> made;
   try {
-    made.emplace(DeviceChoice::parse(on_gpu ? "gpu" : "cpu"), available_cores(), silent);
+    made.emplace(DeviceChoice::parse(on_gpu ? "gpu" : "cpu"), available_cores(), silent,
+                 gpu::Device::open, bench::all_images());
   } catch (const Error& error) {
     const bool skipped = on_gpu && may_skip_gpu_tests();
     fmt::print("{}: {}\n", skipped ? "skipped" : "the tests cannot run", error.what());
@@ -73,14 +75,15 @@ int run_all(bool on_gpu) {
 DeviceSelector& devices() { return *chosen; }
 
 bool serves(std::string_view image, int words) {
-  return !devices().gpu_required() || gpu::has_image(image, words);
+  return !devices().gpu_required() || gpu::has_image(image, words, bench::all_images());
 }
 
 std::vector<Placement> every_field(std::string_view image) {
   gpu::Device* device = devices().place(WorkEstimate::unbounded(image, 1)).device;
   if (device == nullptr) throw Error("this test needs --gpu");
   std::vector<Placement> all;
-  for (const gpu::Image* each : gpu::usable_images(image, 1, device->card().architecture)) {
+  for (const gpu::Image* each :
+       gpu::usable_images(image, 1, device->card().architecture, bench::all_images())) {
     all.push_back({device, each});
   }
   if (all.empty()) throw Error("no image is named {}", image);

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from limbsmith import architectures, choice, images, measurements, output
+from limbsmith import architectures, catalogue, choice, images, measurements, output
 from limbsmith.commands import options
 from limbsmith.field import MAX_WORDS, Field, parse_widths, parse_words
-from limbsmith.places import PACKAGE, package_sources
+from limbsmith.places import PACKAGE, TEMPLATES, package_sources
 from limbsmith.render import Renderer
 
 
@@ -76,6 +76,7 @@ def _fields(arguments: argparse.Namespace) -> None:
     plan = images.plan(widths, arguments.strategy)
     print("widths", MAX_WORDS, *widths)
     print("sources", *(path.relative_to(PACKAGE) for path in package_sources()))
+    print("catalogue", *(path.relative_to(TEMPLATES) for path in catalogue.files()))
     for image in plan:
         print("image", *(f"{key}={value}" for key, value in image.attributes.items()))
 

@@ -14,14 +14,15 @@ from limbsmith.inspection.toolkit import Toolkit
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = (
-        "Shows the instruction mix of each routine, and compares the strategies. "
-        "With nvcc it also shows the kernels, registers and spills."
+        "Shows the strategy for a width, what its products cost, and the alternatives. "
+        "Registers and kernels need nvcc."
     )
     options.add_field_options(parser, widths="N[,N...]")
     parser.add_argument("--arch", default="", help="such as 80; default: the card present, else 90")
     parser.add_argument("--build-folder", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--nvcc", metavar="FILE", help="default: the one on PATH")
     parser.add_argument("--json", action="store_true", help="one object a line, for each width")
+    parser.add_argument("-v", "--verbose", action="store_true", help="every routine and kernel too")
     parser.set_defaults(run=_run)
 
 
@@ -37,5 +38,9 @@ def _run(arguments: argparse.Namespace) -> None:
     request = architectures.meson_request(folder) if folder else arguments.arch
     toolkit = Toolkit.find(request, arguments.nvcc)
     architecture = toolkit.architecture if toolkit else architectures.newest_of(request)
-    for inspection in inspect_fields(_fields(arguments, architecture), architecture, toolkit):
-        output.show(json.dumps(as_json(inspection)) if arguments.json else as_text(inspection))
+    fields = _fields(arguments, architecture)
+    in_full = arguments.json or arguments.verbose
+    for inspection in inspect_fields(fields, architecture, toolkit, in_full=in_full):
+        output.show(
+            json.dumps(as_json(inspection)) if arguments.json else as_text(inspection, in_full)
+        )

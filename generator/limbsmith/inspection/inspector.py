@@ -9,18 +9,19 @@ from pathlib import Path
 from limbsmith import choice
 from limbsmith.arithmetic.ring import Form
 from limbsmith.blocks import Blocks
+from limbsmith.catalogue import Fields, with_fields
 from limbsmith.field import Field
 from limbsmith.fixed import Fixed
 from limbsmith.inspection.toolkit import MachineCode, Toolkit
 from limbsmith.measurements import WORKLOADS, estimate
-from limbsmith.places import TEMPLATES
 from limbsmith.ptx.cost import Cost
 from limbsmith.ptx.parser import function_bodies, parse
 from limbsmith.ptx.routine import Routine
 from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
 
-_KERNELS = ["field/*", "batch/shared"]
-_FIXED_KERNELS = ["field/integers", "fixed/*"]
+_KERNELS = (Fields.FASTEST, Fields.COMPARED, Fields.SAMPLED, Fields.ANY)
+_FIXED_KERNELS = (Fields.FIXED, Fields.ANY)
+_PRODUCT_KERNELS = (Fields.COMPARED, Fields.FIXED)
 
 
 @dataclass(frozen=True)
@@ -54,21 +55,25 @@ class Inspection:
 
 
 def inspect_fields(
-    fields: Iterable[Field], architecture: int, toolkit: Toolkit | None
+    fields: Iterable[Field], architecture: int, toolkit: Toolkit | None, *, in_full: bool
 ) -> Iterator[Inspection]:
-    """Each inspection includes the block routines and their kernels, which compile only once."""
+    """Unless `in_full`, only the products get machine code.
+
+    Each inspection includes the block routines and their kernels, which compile only once.
+    """
     blocks = Blocks()
     renderer = Renderer(blocks)
     with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
         folder = Path(name)
 
-        def start(patterns: list[str], field: Field | None = None) -> list[Future[list[Entry]]]:
+        def start(kinds: Iterable[Fields], field: Field | None = None) -> list[Future[list[Entry]]]:
             if not toolkit:
                 return []
-            sources = _render_kernels(renderer, patterns, field, folder)
+            wanted = [kind for kind in kinds if in_full or kind in _PRODUCT_KERNELS]
+            sources = _render_kernels(renderer, wanted, field, folder)
             return [pool.submit(_compile, source, toolkit) for source in sources]
 
-        common = start(["cryptonight/*"])
+        common = start([Fields.NONE])
         for field in fields:
             jobs = start(_FIXED_KERNELS if isinstance(field, Fixed) else _KERNELS, field) + common
             kernels = {entry.name: entry for job in jobs for entry in job.result()}
@@ -93,16 +98,16 @@ def _routine_entry(routine: Routine, wrapper: Entry | None) -> Entry:
 
 
 def _render_kernels(
-    renderer: Renderer, patterns: list[str], field: Field | None, folder: Path
+    renderer: Renderer, kinds: Iterable[Fields], field: Field | None, folder: Path
 ) -> list[Path]:
-    """Writes the templates that match into the folder, with the header that they include."""
+    """Writes the kernels of those kinds into the folder, with the header that they include."""
     if field:
         header = renderer.render(ARITHMETIC_TEMPLATES["cuh"], field)
         (folder / f"arithmetic_{field.stem}.cuh").write_text(header)
     sources = []
-    for template in sorted(path for p in patterns for path in TEMPLATES.glob(f"{p}.cu.j2")):
-        source = folder / f"{template.parent.name}_{template.stem}"
-        source.write_text(renderer.render(f"{template.parent.name}/{template.stem}", field))
+    for kernel in with_fields(*kinds):
+        source = folder / f"{kernel.name}.cu"
+        source.write_text(renderer.render(kernel.template, field))
         sources.append(source)
     return sources
 

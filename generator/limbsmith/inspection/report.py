@@ -102,31 +102,45 @@ def _comparison(inspection: Inspection) -> list[str]:
     return lines
 
 
-def _legend(inspection: Inspection) -> str:
-    legend = (
-        "Wide multiplies are 32 x 32 + 64 bits; least is what the schoolbook method needs. "
-        "A candidate's counts are for one multiply, and its rates are millions a second, "
-        "scaled from the nearest measured width. The one with a star is shown above. "
-    )
-    if not inspection.target:
-        return legend + "Registers, spills, SASS and kernels need nvcc, which is not on PATH."
-    legend += "A routine's machine code includes a small kernel's loads, stores and loop."
-    if not any(entry.machine_code and entry.machine_code.sass_mix for entry in inspection.routines):
-        legend += " The SASS mix needs cuobjdump and nvdisasm, which were not found."
-    return legend
-
-
-def as_text(inspection: Inspection) -> str:
+def _answer(inspection: Inspection) -> list[str]:
     field = inspection.field
     target = f", {inspection.target}" if inspection.target else ""
-    return "\n".join(
-        [
-            f"{field.words} words ({field.bits} bits), {field.name}{target}",
-            *_section("routine", inspection.routines),
-            *_section("kernel", inspection.kernels),
-            *_comparison(inspection),
-            "",
-            textwrap.fill(_legend(inspection), 100),
-            "",
-        ]
+    lines = [f"{field.words} words ({field.bits} bits), {field.name}{target}", ""]
+    routines = {entry.name: entry for entry in inspection.routines}
+    for label, name in (("multiply", "mont_mul"), ("square", "mont_sqr")):
+        cost, code = routines[name].cost, routines[name].machine_code
+        facts = [f"{cost.wide_multiplies} wide multiplies"]
+        facts += [f"{cost.matrix_products} mma"] if cost.matrix_products else []
+        facts += [f"{code.registers} registers"] if code else []
+        facts += [f"{code.spill_bytes} bytes spilled"] if code and code.spill_bytes else []
+        lines.append(f"{label:10}{', '.join(facts)}")
+    return lines
+
+
+def _legend(inspection: Inspection, verbose: bool) -> str:
+    sentences = [
+        "Wide multiplies are 32 x 32 + 64 bits. The costs at the top are those of one thread.",
+        "A candidate's counts are for one multiply, and its rates are millions a second, "
+        "scaled from the nearest measured width. A star marks the one that is chosen.",
+    ]
+    has_sass = any(e.machine_code and e.machine_code.sass_mix for e in inspection.routines)
+    if not inspection.target:
+        sentences.append("Registers, spills, SASS and kernels need nvcc, which is not on PATH.")
+    elif verbose:
+        sentences.append(
+            "A routine's machine code includes a small kernel's loads, stores and loop."
+        )
+        sentences += [] if has_sass else ["The SASS mix needs cuobjdump and nvdisasm."]
+    sentences.append(
+        "Least is what the schoolbook method needs."
+        if verbose
+        else "--verbose shows every routine and kernel."
     )
+    return " ".join(sentences)
+
+
+def as_text(inspection: Inspection, verbose: bool) -> str:
+    lines = [*_answer(inspection), *_comparison(inspection)]
+    if verbose:
+        lines += _section("routine", inspection.routines) + _section("kernel", inspection.kernels)
+    return "\n".join([*lines, "", textwrap.fill(_legend(inspection, verbose), 100), ""])

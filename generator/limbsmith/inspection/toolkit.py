@@ -10,7 +10,7 @@ from pathlib import Path
 
 from limbsmith import architectures
 from limbsmith.errors import Error
-from limbsmith.places import FORMULAS
+from limbsmith.places import TEMPLATES
 
 _RESOURCES = re.compile(
     r"Function properties for (?P<name>\w+)\s+(?P<stack>\d+) bytes stack frame, "
@@ -57,7 +57,7 @@ class Toolkit:
 
     def to_ptx(self, source: Path) -> Path:
         ptx = source.with_suffix(".ptx")
-        self._nvcc("-std=c++20", f"-I{FORMULAS}", "-ptx", source, "-o", ptx)
+        self._nvcc("-std=c++20", f"-I{TEMPLATES}", "-ptx", source, "-o", ptx)
         return ptx
 
     def assemble(self, ptx: Path) -> dict[str, MachineCode]:

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "dlog/walks/tables.hpp"
-#include "dlog/walks/walk.hpp"
 #include "gpu/device_selector.hpp"
+#include "kernels/rho/walk.hpp"
 
 namespace limbsmith::dlog {
 

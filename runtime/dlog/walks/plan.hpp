@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "dlog/walks/search_problem.hpp"
-#include "dlog/walks/walk.hpp"
+#include "kernels/rho/walk.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::dlog {

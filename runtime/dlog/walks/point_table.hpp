@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "dlog/walks/walk.hpp"
+#include "kernels/rho/walk.hpp"
 
 namespace limbsmith::dlog {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "ecm/backends/column.hpp"
-#include "ecm/instructions.hpp"
 #include "gpu/device_selector.hpp"
+#include "kernels/ecm/instructions.hpp"
 #include "numbers/integer.hpp"
 
 namespace limbsmith::ecm {

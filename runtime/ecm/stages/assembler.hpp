@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "ecm/instructions.hpp"
+#include "kernels/ecm/instructions.hpp"
 
 namespace limbsmith::ecm {
 

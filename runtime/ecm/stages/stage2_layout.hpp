@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "ecm/instructions.hpp"
+#include "kernels/ecm/instructions.hpp"
 
 namespace limbsmith::ecm {
 

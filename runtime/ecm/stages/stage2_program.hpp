@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "ecm/instructions.hpp"
 #include "ecm/stages/stage2_layout.hpp"
+#include "kernels/ecm/instructions.hpp"
 
 namespace limbsmith::ecm {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "cryptonight/phases.hpp"
+#include "kernels/cryptonight/phases.hpp"
 
 namespace limbsmith::cryptonight {
 

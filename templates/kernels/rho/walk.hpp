@@ -10,7 +10,7 @@
 
 #include <cstdint>
 
-#include "support/formula.hpp"
+#include "kernels/formula.hpp"
 
 namespace limbsmith::dlog {
 

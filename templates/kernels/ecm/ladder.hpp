@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "support/formula.hpp"
+#include "kernels/formula.hpp"
 
 namespace limbsmith::ecm {
 

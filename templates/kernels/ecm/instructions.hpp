@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "ecm/ladder.hpp"
-#include "support/formula.hpp"
+#include "kernels/ecm/ladder.hpp"
+#include "kernels/formula.hpp"
 
 namespace limbsmith::ecm {
 
