@@ -11,7 +11,8 @@ void FindNotices::add(const InputNumber& number, const ecm::Find& find) {
   if (!find.curve) return;
   const std::scoped_lock lock(mutex_);
   waiting_.emplace(&number, Notice{find});
-  if (!watcher_.joinable()) watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
+  if (!watcher_.joinable())
+    watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
 
 void FindNotices::withdraw(const InputNumber& number) {
@@ -28,7 +29,8 @@ void FindNotices::watch(const std::stop_token& stop) {
     std::erase_if(waiting_, [&](const auto& entry) {
       const auto& [number, notice] = entry;
       if (notice.age.seconds() < kGraceSeconds) return false;
-      tell_(fmt::format("found the factor {} of {} ({})", notice.find.factor, number->expression, notice.find.name.text()));
+      tell_(fmt::format("found the factor {} of {} ({})", notice.find.factor, number->expression,
+                        notice.find.name.text()));
       return true;
     });
   }

@@ -11,7 +11,8 @@ std::string describe_command(const EcmOptions& options, std::span<const ecm::Job
   if (options.common.device.kind == DeviceChoice::Kind::kGpu) text += ", on a GPU";
   if (options.plan.batch) text += fmt::format(", batches of {}", *options.plan.batch);
   if (options.common.seed_given) text += fmt::format(", seed {}", options.common.seed);
-  if (options.save) text += ", at " + std::filesystem::absolute(*options.save).lexically_normal().string();
+  if (options.save)
+    text += ", at " + std::filesystem::absolute(*options.save).lexically_normal().string();
   if (!first_jobs.empty()) text += fmt::format(", from {}", first_jobs.front().n);
   return text;
 }
@@ -25,7 +26,8 @@ bool has_saved_lines(const EcmOptions& options, ecm::State& state) {
 
 }  // namespace
 
-RunFiles::RunFiles(const EcmOptions& options, std::span<const ecm::Job> first_jobs, Monitor& monitor) {
+RunFiles::RunFiles(const EcmOptions& options, std::span<const ecm::Job> first_jobs,
+                   Monitor& monitor) {
   const std::optional<StatePlace> place = options.state.place(monitor);
   // A second run could not add to what the first has sent into a pipe.
   std::error_code absent;
