@@ -74,9 +74,10 @@ class DlogApp {
     if (options_.state.file()) open_state(job);
     for_each_item(RowReader(*input, console_), console_, [&](const Row& row) {
       deadline_.advance(0);
-      dlog::validate(row.instance);
       // Inputs of one name, such as "-", are told apart by their first rows.
-      if (!state_) open_state(fmt::format("{}, from {}", job, dlog::describe(row.instance)));
+      if (!state_ && row.instance.modulus > 0) {
+        open_state(fmt::format("{}, from {}", job, dlog::describe(row.instance)));
+      }
       console_.print(as_json(row.name, solve(row.instance)));
     });
   }

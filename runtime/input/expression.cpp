@@ -163,8 +163,9 @@ class Parser {
       if (value < 0) fail(levels.back().first, "the exponent is negative");
     }
     if (at("^!#")) fail_after_power();
-    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-      value = computed(level->first, [&] { return checked_power(level->second, value); });
+    for (; !levels.empty(); levels.pop_back()) {
+      const auto& level = levels.back();
+      value = computed(level.first, [&] { return checked_power(level.second, value); });
     }
     return value;
   }
