@@ -44,7 +44,7 @@ ScalingOptions parse_scaling_options(const Arguments& arguments) {
 }
 
 /// Replies with the CPU time of this process and its children.
-void tell_time(std::string_view /*order*/, cluster::Channel& channel, DeviceSelector& /*devices*/) {
+void tell_time(std::string_view /*task*/, cluster::Channel& channel, DeviceSelector& /*devices*/) {
   double seconds = 0;
   for (const auto whose : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
     rusage usage{};
@@ -90,7 +90,7 @@ class ScalingApp {
   Tally clocks() {
     Tally now;
     for (int rank = 0; rank < coordinator_->size(); ++rank)
-      coordinator_->order(rank, kClockService, {});
+      coordinator_->start_task(rank, kClockService, {});
     for (int missing = coordinator_->size(); missing > 0;) {
       const auto reply = coordinator_->receive(console_);
       if (reply) now.cpu_seconds += cluster::unpack<double>(reply->body);

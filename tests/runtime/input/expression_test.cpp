@@ -92,7 +92,7 @@ TEST(Expression, WhatHasTwoShowsHowToWriteEach) {
                  {"101 103 107", "or several"},
                  {"001 002", "or several"},
                  {"0x61 97", "or several"},
-                 {"\"97\" \"101\"", "or several"},
+                 {R"("97" "101")", "or several"},
                  {"2^5 7", "or several"},
                  {"9! 2", "or several"},
                  {"(10^71-1)//9", "write / to divide"},

@@ -25,7 +25,7 @@ TEST(Primality, AgreesWithGmp) {
 
 TEST(Primality, RefusesStrongPseudoprimesToBaseTwo) {
   Monitor monitor;
-  EXPECT_FALSE(passes_baillie_psw(Integer(1093 * 1093), monitor));
+  EXPECT_FALSE(passes_baillie_psw(Integer(1093L * 1093), monitor));
   EXPECT_FALSE(is_probable_prime(NTL::power2_ZZ(4099) - 1, monitor));
   EXPECT_FALSE(is_probable_prime(NTL::power2_ZZ(4096) + 1, monitor));
 }
