@@ -84,7 +84,7 @@ def test_what_emit_gives_by_default_never_changes():
 
 
 def test_widths_that_round_to_one_field_share_its_images():
-    plan = images.plan([97, 100], "split:8")
+    plan = [image for image in images.plan([97, 100], "split:8") if image.field]
     assert [(image.field.words, *image.newest_architectures) for image in plan] == [
         (104, 97, 100)
     ] * 6

@@ -74,9 +74,12 @@ def build_for_gpu(nvcc, folder, parts, architecture, host_widths=()):
 
 
 def emulate(build, folder, parts):
-    options = ["-std=c++20", f"-I{HERE}", "-include", "emulator/cuda.hpp", "-xc++"]
+    return run_on_emulator(build, folder, write_program(folder, parts, emulated))
+
+
+def run_on_emulator(build, folder, source):
+    options = ["-std=c++20", f"-I{HERE}", f"-I{folder}", "-include", "emulator/cuda.hpp", "-xc++"]
     libraries = ["-xnone", build / "tests/libemulator.a", "-lgmpxx", "-lgmp"]
-    source = write_program(folder, parts, emulated)
     run(os.environ.get("CXX", "c++"), *options, source, *libraries, "-o", folder / "program")
     return int(run(folder / "program"))
 
@@ -92,6 +95,17 @@ def test_on_the_emulator(build, tmp_path):
         fixed(2**89 - 1, "Mersenne"),
     ]
     assert emulate(build, tmp_path, parts) > 60_000
+
+
+@pytest.mark.parametrize(("words", "strategy"), [(3, "cios"), (4, "split:2")])
+def test_a_batch_power_goes_on_over_launches(build, tmp_path, words, strategy):
+    (field,) = candidates(words, strategy)
+    header = Renderer().render("arithmetic/header.cuh", field)
+    (tmp_path / f"arithmetic_{field.stem}.cuh").write_text(emulated(header))
+    kernels = Renderer().render("kernels/batch/shared.cu", field)
+    declaration = "extern __shared__ uint4 shared[];"  # which these strategies do not use
+    (tmp_path / "kernels.cu").write_text(kernels.replace(declaration, "void* shared = nullptr;"))
+    assert run_on_emulator(build, tmp_path, HERE / "batch_power.cu") == 64 // field.lanes
 
 
 @pytest.mark.exhaustive

@@ -1,0 +1,38 @@
+// The batch calls' power kernel on the emulator, with each exponent in three launches.
+
+#include "kernels.cu"
+// The kernels come first.
+#include "checks.cuh"
+
+int main() {
+  using namespace checks;
+  constexpr int kWords = sizeof(Whole) / sizeof(Word);
+  constexpr int kCount = kThreads / Warp::kLanes;
+  constexpr int kWindow = 3;
+  constexpr int kExponentWords = 2 * kWindow + 1;
+  const mpz_class n = two_to(32 * kWords) - 189;
+  Modulus<kWords> m{};
+  if (prepare(m, checks::to_number<kWords>(n)) != Status::kOk) return 1;
+
+  std::vector<Whole> xs;
+  std::vector<Number<kExponentWords>> ys;
+  for (int i = 0; i < kCount; ++i) {
+    xs.push_back(checks::to_number<kWords>(patterned(kWords) % n));
+    ys.push_back(checks::to_number<kExponentWords>(patterned(1 + i % kExponentWords)));
+  }
+  std::vector<Whole> powers = xs;
+  std::vector<Whole> unfinished(kCount);
+  std::vector<Slice> tables(kThreads * ((1 << kWindow) + 1));
+  for (const int first : {2 * kWindow, kWindow, 0}) {
+    launch(batch_power, kThreads, 0, m, powers.data(), kCount, &ys[0].word[first],
+           std::min(kWindow, kExponentWords - first), kExponentWords, tables.data(), kWindow,
+           unfinished.data(), first == 2 * kWindow, first == 0);
+  }
+  for (int i = 0; i < kCount; ++i) {
+    const mpz_class x = to_mpz(xs[i]), y = to_mpz(ys[i]);
+    Expected expected[] = {{"a power in three launches", 0}};
+    mpz_powm(expected[0].value.get_mpz_t(), x.get_mpz_t(), y.get_mpz_t(), n.get_mpz_t());
+    expect({powers[i]}, expected, {x, y});
+  }
+  std::printf("%ld", compared);
+}
