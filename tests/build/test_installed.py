@@ -65,7 +65,8 @@ def prefix(build, tmp_path_factory):
 @pytest.mark.packaging
 def test_the_installed_programs_run(prefix, examples):
     assert "59649589127497217" in run(prefix / "bin/limbsmith-ecm", "--factor", "2^128+1")
-    assert "ecm_ladder" in run(prefix / "bin/limbsmith", "inspect", "--words", "1")
+    assert "ecm_ladder" in run(prefix / "bin/limbsmith", "inspect", "-v", "--words=1")
+    assert "Limbsmith" in run(min(prefix.glob("bin/limbsmith-bench-*")), "--version")
     assert [path.name for path in (prefix / "include").rglob("*.*")] == ["batch.hpp"]
 
 
@@ -155,7 +156,7 @@ def test_pip_installs_the_generator(build, examples, source):
     emit = ["emit", "--modulus", "2^61-1"]
     assert run("environment/bin/limbsmith", *emit) == run(build / "generator/limbsmith", *emit)
     if source == "a wheel":
-        assert "ecm_ladder" in run("environment/bin/limbsmith", "inspect", "--words", "1")
+        assert "ecm_ladder" in run("environment/bin/limbsmith", "inspect", "-v", "--words=1")
 
 
 @pytest.mark.gpu
