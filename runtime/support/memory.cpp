@@ -120,8 +120,4 @@ std::uint64_t address_space_left() {
   return std::min(left(RLIMIT_AS, "VmSize:"), left(RLIMIT_DATA, "VmData:"));
 }
 
-std::uint64_t available_memory() {
-  return std::min(machine_memory().available, address_space_left());
-}
-
 }  // namespace limbsmith

@@ -18,7 +18,4 @@ MachineMemory machine_memory(const std::filesystem::path& root = "/");
 /// How much more RLIMIT_AS and RLIMIT_DATA let this process map. A child has a limit of its own.
 std::uint64_t address_space_left();
 
-/// The bytes that this process alone can still take, under all of the above.
-std::uint64_t available_memory();
-
 }  // namespace limbsmith
