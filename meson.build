@@ -18,6 +18,7 @@ add_project_arguments(compiler.get_supported_arguments('-Wno-subobject-linkage')
 
 bindir = get_option('prefix') / get_option('bindir')
 libdir = get_option('prefix') / get_option('libdir')
+helper_folder = get_option('prefix') / get_option('libexecdir') / 'limbsmith'
 
 subdir('generator')
 subdir('templates')
@@ -25,9 +26,11 @@ subdir('runtime')
 subdir('apps')
 subdir('tests')
 
+gpu_summary = get_option('cuda').disabled() ? false : f'none, since @fault@'
+gpu_summary = has_cuda ? 'sm_' + architectures.replace(',', ', sm_') : gpu_summary
 summary({
   'widths, in words': ', '.join(widths),
   'strategy': get_option('strategy'),
-  'GPU back end': has_cuda or get_option('cuda').disabled() ? has_cuda : f'none, since @fault@',
+  'GPU back end': gpu_summary,
   'MPI': mpi.found(),
 })

@@ -39,16 +39,21 @@ foreach job : ['cryptonight', 'dlog', 'ecm']
   apps += executable('limbsmith-' + job, job / 'main.cpp', kwargs: app)
 endforeach
 
+apps += executable('limbsmith-cache', 'cache/main.cpp',
+  kwargs: app + {'install_dir': helper_folder, 'install_rpath': helper_rpath},
+)
+
 executable('limbsmith-scaling', 'scaling/main.cpp',
   kwargs: app + {'install': false, 'build_by_default': false},
 )
 
+bench = app + {'link_with': [app_parts, bench_library]}
+apps += executable('limbsmith-bench', 'bench/main.cpp', cpp_args: '-DLIMBSMITH_WORDS=0',
+                   kwargs: bench)
 benchmarks = []
 foreach words : widths
   benchmarks += executable('limbsmith-bench-' + words, 'bench/main.cpp',
-    cpp_args: '-DLIMBSMITH_WORDS=' + words,
-    kwargs: app + {'link_with': [app_parts, bench_library]},
-  )
+                           cpp_args: '-DLIMBSMITH_WORDS=' + words, kwargs: bench)
 endforeach
 
 run_target('sweep',

@@ -43,11 +43,17 @@ else
   runtime_sources += files('gpu/no_device.cpp')
 endif
 
+helper_rpath = '$ORIGIN' / run_command(relative_path, helper_folder, libdir, check: true).stdout()
 library = shared_library('limbsmith', runtime_sources, image_tables['runtime'],
-  include_directories: ['include', templates],
+  include_directories: ['.', 'include', templates],
   dependencies: public_dependencies + private_dependencies,
   cpp_pch: 'pch/libraries.hpp',
-  cpp_args: ['-fno-semantic-interposition', '-DLIMBSMITH_MAX_WORDS=' + max_words],
+  cpp_args: [
+    '-fno-semantic-interposition',
+    f'-DLIMBSMITH_NVRTC="@nvrtc@"',
+    '-DLIMBSMITH_GENERATOR="@0@/limbsmith"'.format(
+      run_command(relative_path, libdir, bindir, check: true).stdout()),
+  ],
   soversion: 0,
   install: true,
 )

@@ -1,9 +1,8 @@
 # Finds nvcc and `cuda_runtime`, and builds machine code for each kernel and width.
-# `image_tables` has the source that embeds it, for the runtime and for the benchmarks.
+# Defines `widths`, and `image_tables`: the source that embeds that code, for the runtime and for
+# the benchmarks.
 
-install_subdir('.', install_dir: package_folder / 'templates', exclude_files: ['meson.build'],
-               strip_directory: true)
-
+fs = import('fs')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 fault = nvcc.found() ? '' : 'nvcc was not found'
 remedy = 'Install the CUDA Toolkit, 12.8 or later, from ' + \
@@ -32,6 +31,8 @@ if fault == ''
   endif
 endif
 
+nvrtc = 'libnvrtc.so'
+
 # nvcc knows where its headers and libraries are, even behind a link or a wrapper script. It names
 # none if they are in the system's own folders.
 if fault == ''
@@ -43,6 +44,10 @@ if fault == ''
     include_flags = ['-isystem', cuda_include]
     library_folders = [cuda_include / '../lib', cuda_include / '../lib64']
   endif
+  nvrtc += '.' + cuda_version.split('.')[0]
+  foreach folder : library_folders
+    nvrtc = fs.is_file(folder / nvrtc) ? folder / nvrtc : nvrtc
+  endforeach
   cudart = compiler.find_library('cudart_static', dirs: library_folders, required: false)
   cuda_runtime = declare_dependency(compile_args: include_flags,
                                     dependencies: [cudart, compiler.find_library('rt')])
@@ -57,93 +62,96 @@ elif not has_cuda and get_option('cuda').auto()
   warning(fault + ', so this build is for the CPU only.', remedy)
 endif
 
-templates = include_directories('.')
-built_images = []
+architectures = ''
 inspect_options = []
 if has_cuda
-  toolkit = ['--nvcc', nvcc.full_path(), '--build-folder', meson.global_build_root()]
-  inspect_options = toolkit
-  targets = custom_target(
-    output: 'targets.options',
-    depfile: 'targets.d',
-    command: [limbsmith, '_targets', toolkit, '--output=@OUTPUT@', '--depfile=@DEPFILE@'],
-  )
-
-  render = [limbsmith, '_render', '--output=@OUTPUT@', '--depfile=@DEPFILE@']
-  compile = [
-    nvcc, '-std=c++20', '-fatbin', '-I' + meson.current_source_dir(),
-    '--options-file', targets, '-MD', '-MF', '@DEPFILE@', '@INPUT0@', '-o', '@OUTPUT@',
-  ]
-  no_spills = ['-Xptxas=-warn-spills,-warn-lmem-usage,-Werror']
-
-  headers = {}
-  foreach image : planned_images
-    stem = image['kernel']
-    field = []
-    header = []
-    if 'stem' in image
-      stem += '_' + image['stem']
-      field = ['--words', image['words'], '--strategy', image['strategy']]
-      if 'modulus' in image
-        field += ['--modulus', image['modulus'], '--name', image['known_as']]
-      endif
-      if image['stem'] not in headers
-        headers += {image['stem']: custom_target(
-          output: 'arithmetic_@0@.cuh'.format(image['stem']),
-          depfile: 'arithmetic_@0@.d'.format(image['stem']),
-          command: [render, field, 'arithmetic/header.cuh'],
-        )}
-      endif
-      header = headers[image['stem']]
-      field += ['--newest', image['newest']]
-    endif
-    source = custom_target(
-      output: stem + '.cu',
-      depfile: stem + '.cu.d',
-      command: [render, field, image['template']],
-    )
-    built_images += image + {
-      'symbol': 'limbsmith_' + stem,
-      'fatbin': custom_target(
-        input: [source, header],
-        output: stem + '.fatbin',
-        depfile: stem + '.fatbin.d',
-        command: [compile, image['forbids_spills'] == 'True' ? no_spills : []],
-      ),
-    }
-  endforeach
+  answer = run_command(limbsmith, '_architectures', '--nvcc', nvcc.full_path(),
+                       '--log', meson.global_build_root() / 'meson-logs/meson-log.txt',
+                       check: false)
+  if answer.returncode() != 0
+    error('-Dcuda_arch:', answer.stderr().strip().replace('limbsmith: ', ''))
+  endif
+  architectures = answer.stdout().strip()
+  inspect_options = ['--nvcc', nvcc.full_path(), '--arch', architectures]
 endif
 
-image_tables = {}
-foreach user : ['runtime', 'benchmarks']
-  fatbins = []
-  fatbin_entries = []
-  image_entries = []
-  foreach image : built_images
-    if image['used_by'] == user
-      fatbins += image['fatbin']
-      fatbin_entries += 'FATBIN(@0@, "@1@")'.format(image['symbol'], image['fatbin'].full_path())
-      foreach initializer : image['initializers'].split(';')
-        image_entries += '{"@0@", @1@, @2@}'.format(image['known_as'], initializer, image['symbol'])
-      endforeach
+build_options = [
+  '--words=' + ','.join(get_option('words')),
+  '--strategy=' + get_option('strategy'),
+  '--architectures=' + architectures,
+]
+plan = run_command(limbsmith, '_plan', build_options, check: false)
+if plan.returncode() != 0
+  error('cannot plan the kernels for -Dwords and -Dstrategy:',
+        plan.stderr().strip().replace('limbsmith: ', ''))
+endif
+
+outputs = ['--output=@OUTPUT@', '--depfile=@DEPFILE@']
+widths = []
+caches = ['__pycache__']
+headers = {'-': []}
+fatbins = {'runtime': [], 'benchmarks': []}
+foreach line : plan.stdout().strip().split('\n')
+  kind = line.split(':')[0]
+  items = line.split(':')[1].split()
+  if kind == 'widths'
+    widths = items
+  elif kind == 'sources'  # Meson configures again when a file that it has read changes
+    foreach path : items
+      fs.read('../generator/limbsmith' / path)
+      caches += fs.parent(path) / '__pycache__'
+    endforeach
+  elif kind == 'catalogue'
+    foreach path : items
+      fs.read(path)
+    endforeach
+  else
+    id = items[0]
+    stem = items[1]
+    user = items[2]
+    flags = items[3] == 'True' ? ['-Xptxas=-warn-spills,-warn-lmem-usage,-Werror'] : []
+    foreach code : items[4].split(',')
+      flags += f'-gencode=arch=compute_@code@,code=sm_@code@'
+    endforeach
+    if stem not in headers
+      headers += {stem: custom_target(
+        output: f'arithmetic_@stem@.cuh',
+        depfile: f'arithmetic_@stem@.d',
+        command: [limbsmith, '_render', outputs, '--header', id],
+      )}
     endif
-  endforeach
-  configured = configure_file(
-    input: meson.project_source_root() / 'runtime/gpu/image_table.cpp.in',
-    output: user + '_images.configured',
-    configuration: {
-      'FUNCTION': user == 'runtime' ? 'embedded_images' : 'benchmark_images',
-      'FATBINS': ' '.join(fatbin_entries),
-      'IMAGES': ', '.join(image_entries),
-    },
-  )
-  # The compiler does not report what .incbin reads, so a changed image renews this copy.
+    source = custom_target(
+      output: id + '.cu',
+      depfile: id + '.cu.d',
+      command: [limbsmith, '_render', outputs, id],
+    )
+    fatbin = custom_target(
+      input: [source, headers[stem]],
+      output: id + '.fatbin',
+      depfile: id + '.fatbin.d',
+      command: [
+        nvcc, '-std=c++20', '-fatbin', flags, '-I' + meson.current_source_dir(),
+        '-MD', '-MF', '@DEPFILE@', '@INPUT0@', '-o', '@OUTPUT@',
+      ],
+    )
+    fatbins += {user: fatbins[user] + fatbin}
+  endif
+endforeach
+
+image_tables = {}
+foreach user, inputs : fatbins
   image_tables += {user: custom_target(
-    input: [configured, fatbins],
+    input: inputs,
     output: user + '_images.cpp',
-    command: [find_program('cp'), '@INPUT0@', '@OUTPUT@'],
+    depfile: user + '_images.d',
+    command: [limbsmith, '_table', outputs, build_options, user],
   )}
 endforeach
+
+templates = include_directories('.')
+install_subdir('../generator/limbsmith', install_dir: package_parent, exclude_directories: caches)
+install_subdir('.', install_dir: package_parent / 'limbsmith/templates',
+               exclude_files: ['meson.build'], strip_directory: true)
 
 run_target('inspect',
   command: [limbsmith, 'inspect', '--verbose', '--words', ','.join(widths), inspect_options],

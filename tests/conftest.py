@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from limbsmith.nvrtc import Nvrtc
+
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("LIMBSMITH_BUILD", ROOT / "build"))
 MESON_SKIP = 77
@@ -89,9 +91,10 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(autouse=True, scope="session")
 def shared_state_home(tmp_path_factory):
-    """The XDG_STATE_HOME of fixtures that outlive a test."""
+    """The XDG_STATE_HOME of fixtures that outlive a test, and the XDG_CACHE_HOME of all."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state_home")))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache_home")))
         yield
 
 
@@ -143,6 +146,12 @@ def _benchmarks():
 @pytest.fixture(scope="session")
 def nvcc():
     return Path(nvcc_path() or pytest.skip("needs nvcc"))
+
+
+@pytest.fixture(scope="session")
+def nvrtc(nvcc):
+    (path,) = {each.resolve() for each in nvcc.resolve().parents[1].glob("lib*/libnvrtc.so")}
+    return Nvrtc(path)
 
 
 @pytest.fixture(scope="session")

@@ -29,6 +29,8 @@ runtime_tests = executable('runtime_tests', test_sources,
   cpp_args: [
     '-DLIMBSMITH_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
     '-DLIMBSMITH_HAS_CARD="@0@"'.format(meson.current_source_dir() / 'has-card'),
+    '-DLIMBSMITH_WIDTHS=' + ','.join(widths),
+    '-DLIMBSMITH_ARCHITECTURES=' + (has_cuda ? architectures : '0'),
     '-DLIMBSMITH_CUDA_DISABLED=' + get_option('cuda').disabled().to_string(),
   ],
   cpp_pch: 'pch/test_libraries.hpp',

@@ -89,13 +89,23 @@ std::string describe(const bench::CollisionStatistics& steps, bool json) {
 
 }  // namespace
 
-int run_bench(int words, int argc, char** argv) {
-  const std::string program = fmt::format("limbsmith-bench-{}", words);
+int run_bench(int built_words, int argc, char** argv) {
+  const std::string program =
+      built_words > 0 ? fmt::format("limbsmith-bench-{}", built_words) : "limbsmith-bench";
   return run(program, argc, argv, [&](const Arguments& arguments, Console& console) {
+    int words = built_words;
     CommandLine command(
         program,
-        fmt::format("Measures and checks the kernels for {}-bit numbers.", kWordBits * words),
-        fmt::format("  {0}\n  {0} --device gpu --json", program));
+        fmt::format("Measures and checks the kernels for {}.",
+                    words > 0 ? fmt::format("{}-bit numbers", kWordBits * words) : "any width"),
+        fmt::format("  {0}\n  {0} --device gpu --json",
+                    words > 0 ? program : program + " --words 17"));
+    if (words == 0) {
+      command.option("--words", "N", "The width, in 32-bit words",
+                     [&](const std::string& text) { words = parse_words(text); });
+    }
+    bool all_strategies = false;
+    command.flag("--all-strategies", all_strategies, "Compile and time every way to multiply");
     bool json = false;
     command.flag("--json", json, "Print one JSON object");
     bool library = false;
@@ -109,16 +119,18 @@ int run_bench(int words, int argc, char** argv) {
                      }
                    });
     const CommonOptions options = command.parse(arguments);
+    if (words == 0) throw Error("give the width, as in --words 17");
     command.forbid_with("--library", {"--collisions"});
     DeviceSelector devices(options.device, options.threads, console, gpu::Device::open,
-                           bench::all_images());
+                           {bench::all_images()});
     Random random(options.seed);
     if (collisions > 0) {
       console.print(describe(bench::measure_collisions(words, collisions, devices, random), json));
       return 0;
     }
     const auto subject = library ? bench::Subject::kLibrary : bench::Subject::kKernels;
-    const bench::Report report = bench::measure(subject, words, devices, random);
+    const auto strategies = all_strategies ? bench::Strategies::kAll : bench::Strategies::kBuilt;
+    const bench::Report report = bench::measure(subject, words, strategies, devices, random);
     console.print(json ? as_json(report, options.threads) : as_table(report, options.threads));
     return 0;
   });

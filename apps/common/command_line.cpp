@@ -132,6 +132,14 @@ void CommandLine::forbid_with(const std::string& name,
   }
 }
 
+int parse_words(std::string_view text) {
+  const std::uint64_t words = parse_bound(text);
+  if (words < 1 || words > static_cast<std::uint64_t>(gpu::widest_field())) {
+    throw Error("must be from 1 to {}", gpu::widest_field());
+  }
+  return static_cast<int>(words);
+}
+
 std::string product_name() { return "Limbsmith " LIMBSMITH_VERSION; }
 
 int run(const std::string& program, int argc, char** argv,

@@ -60,6 +60,9 @@ class CommandLine {
   CommonOptions common_;
 };
 
+/// A width in words that kernels can have. Throws Error.
+int parse_words(std::string_view text);
+
 /// There is nothing more to do.
 struct Finished {};
 

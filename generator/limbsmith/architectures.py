@@ -1,7 +1,7 @@
-"""Which GPUs to compile for."""
+"""Which GPUs to compile for, and what they have."""
 
-import configparser
 import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,9 +9,16 @@ from pathlib import Path
 from limbsmith.errors import Error
 
 OLDEST_ARCHITECTURE = 75
-NO_NEWEST = 999
-_WITHOUT_A_CARD = 90
+MEASURED_ARCHITECTURE = 90
+"""That of measurements.csv. It has every instruction that a strategy needs."""
+SHARED_KIB = {75: 64, 80: 163, 87: 163, 90: 227, 100: 227, 103: 227, 110: 227}
+USUAL_SHARED_KIB = 99
+"""What a block may have on the other architectures, such as every GeForce's from sm_86 on."""
 _CARDS_PRESENT = ("", "auto", "native")
+
+
+def shared_bytes(architecture: int) -> int:
+    return 1024 * SHARED_KIB.get(architecture, USUAL_SHARED_KIB)
 
 
 def _output(*command: str | Path) -> str:
@@ -32,7 +39,7 @@ def _digits(name: str) -> str:
 
 def parse(name: str) -> int:
     """Read one architecture, such as "80", "8.0" or "sm_80", without asking nvcc."""
-    if _digits(name) not in map(str, range(OLDEST_ARCHITECTURE, NO_NEWEST)):
+    if _digits(name) not in map(str, range(OLDEST_ARCHITECTURE, 1000)):
         advice = f"give a number from {OLDEST_ARCHITECTURE} on, such as 90"
         raise Error(f"'{name}' is no GPU architecture: {advice}")
     return int(_digits(name))
@@ -41,13 +48,9 @@ def parse(name: str) -> int:
 def newest_of(request: str) -> int:
     """The last that `choose` would give, where there is no nvcc to ask."""
     if request in _CARDS_PRESENT:
-        return max((c for c in _present() if c >= OLDEST_ARCHITECTURE), default=_WITHOUT_A_CARD)
+        cards = (code for code in _present() if code >= OLDEST_ARCHITECTURE)
+        return max(cards, default=MEASURED_ARCHITECTURE)
     return max(map(parse, request.split(",")))
-
-
-def limited(source: str, oldest: int, newest: int) -> str:
-    """CUDA source that is empty for all other architectures."""
-    return f"#if __CUDA_ARCH__ >= {oldest}0 && __CUDA_ARCH__ <= {newest}0\n{source}#endif\n"
 
 
 def choose(request: str, nvcc: Path) -> list[int]:
@@ -55,24 +58,21 @@ def choose(request: str, nvcc: Path) -> list[int]:
     codes = {int(code) for code in re.findall(r"sm_(\d+)", _output(nvcc, "--list-gpu-code"))}
     known = {str(code): code for code in sorted(codes) if code >= OLDEST_ARCHITECTURE}
     if request in _CARDS_PRESENT:
-        return sorted(_present() & set(known.values())) or [_WITHOUT_A_CARD]
+        return sorted(_present() & set(known.values())) or [MEASURED_ARCHITECTURE]
     names = [_digits(item) for item in request.split(",")]
     if not set(names) <= known.keys():
         raise Error(f"'{request}' is no list of GPU architectures; choose from {', '.join(known)}")
     return sorted({known[name] for name in names})
 
 
-def meson_record(build_folder: Path) -> Path:
-    return build_folder / "meson-private" / "cmd_line.txt"
-
-
-def meson_request(build_folder: Path) -> str:
+def meson_request(log: Path) -> str:
     """The value of -Dcuda_arch, or of -Dlimbsmith:cuda_arch for a subproject.
 
     Meson keeps names that begin with cuda_ for its own CUDA language, so a project can neither
-    declare this option nor ask for it. Meson does accept it, and records it once it has configured.
+    declare this option nor ask for it. Meson does accept it, and lists it at the top of its log.
     """
-    record = configparser.ConfigParser(delimiters=["="], interpolation=None, strict=False)
-    record.read(meson_record(build_folder))
-    shared = record.get("options", "cuda_arch", fallback="")
-    return record.get("options", "limbsmith:cuda_arch", fallback=shared)
+    line = re.search(r"^Build Options:(.*)", log.read_text(errors="replace"), re.M)
+    if not line:
+        raise Error(f"{log} does not list the build's options")
+    options = dict(word.partition("=")[::2] for word in shlex.split(line[1]))
+    return options.get("-Dlimbsmith:cuda_arch", options.get("-Dcuda_arch", ""))

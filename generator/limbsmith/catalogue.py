@@ -56,6 +56,8 @@ class Kernel:
     small_batch_measured_as: str | None = None
     """If given, a second field is built where it is much faster by this column."""
     forbids_spills: bool = False
+    may_fix_modulus: bool = False
+    """Whether the runtime may ask for it with a job's own modulus compiled in."""
     moduli: tuple[tuple[str, int], ...] = ()
     """Each with its type's name."""
 

@@ -1,5 +1,6 @@
 """Which fields serve a width: those that the user names, or those that measured fastest."""
 
+from limbsmith.architectures import shared_bytes
 from limbsmith.errors import Error
 from limbsmith.field import Field
 from limbsmith.measurements import estimate
@@ -17,12 +18,15 @@ def candidates(words: int, strategy: str = AUTOMATIC) -> list[Field]:
     return [
         field
         for field in fields_for(words)
-        if strategy in (AUTOMATIC, field.strategy, f"{field.strategy}:{field.lanes}")
+        if strategy in (AUTOMATIC, field.strategy, field.name_with_lanes)
     ]
 
 
 def usable(fields: list[Field], architecture: int) -> list[Field]:
-    return [field for field in fields if field.oldest_architecture <= architecture]
+    """Those that the GPU has the instructions for, and room for a whole block if any has."""
+    able = [field for field in fields if field.oldest_architecture <= architecture]
+    room = shared_bytes(architecture)
+    return [field for field in able if field.shared_memory.block_bytes <= room] or able
 
 
 def fastest(fields: list[Field], workload: str) -> Field:

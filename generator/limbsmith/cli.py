@@ -2,9 +2,12 @@
 
 import argparse
 import gc
+import os
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
 
 from limbsmith import __version__
 from limbsmith.commands import build, emit, inspect, prove
@@ -23,6 +26,7 @@ _EXAMPLES = """examples:
   limbsmith inspect --words 8,32              instruction mix, registers and spills
   limbsmith prove --words 8,32                show the routines right for all inputs
   limbsmith prove mont256.cuh                 the same for a file that emit wrote
+  limbsmith cache fill --words 17             compile the kernels for 530 bits now
 """
 
 
@@ -39,6 +43,7 @@ def _public_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, (configure, summary) in _PUBLIC_COMMANDS.items():
         configure(commands.add_parser(name, help=summary, allow_abbrev=False))
+    commands.add_parser("cache", help="list, fill or clear the kernels compiled on demand")
     return parser
 
 
@@ -51,10 +56,20 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv[1:])
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _run_cache(argv: Sequence[str], program: Path | None) -> NoReturn:
+    """The cache belongs to the runtime, so a program of that one's manages it."""
+    if not program or not program.exists():
+        raise Error("the cache serves the apps and the C++ library; build those with Meson first")
+    os.execv(program, [program, *argv])
+
+
+def main(argv: Sequence[str] | None = None, cache_program: Path | None = None) -> int:
     gc.set_threshold(100_000)  # instructions are many small objects, and form no cycles
-    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    argv = sys.argv[1:] if argv is None else argv
     try:
+        if argv and argv[0] == "cache":
+            _run_cache(argv[1:], cache_program)
+        arguments = _parse(argv)
         arguments.run(arguments)
     except BrokenPipeError:
         return 128 + signal.SIGPIPE

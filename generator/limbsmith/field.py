@@ -13,8 +13,10 @@ from limbsmith.errors import Error
 from limbsmith.ptx.routine import Routine
 from limbsmith.ptx.words import WORD_BITS
 
-MAX_WORDS = 512
-"""A warp has 32 lanes, and a kernel has registers for several values of 16 words in each."""
+MAX_WORDS = 1024
+"""A warp has 32 lanes, and a thread has registers for a product of 32 words."""
+BLOCK_THREADS = 256
+"""Of the kernels in the catalogue."""
 
 
 def parse_words(text: str) -> int:
@@ -35,6 +37,10 @@ class SharedMemory(NamedTuple):
     thread_bytes: int = 0
     table_parts: int = 0
     """The calls of fill_table that make the table, which the block's threads share out."""
+
+    @property
+    def block_bytes(self) -> int:
+        return self.table_bytes + BLOCK_THREADS * self.thread_bytes
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,11 @@ class Field(ABC):
     @property
     def name(self) -> str:
         """As --strategy takes it."""
-        return f"{self.strategy}:{self.lanes}" if self.lanes > 1 else self.strategy
+        return self.name_with_lanes if self.lanes > 1 else self.strategy
+
+    @property
+    def name_with_lanes(self) -> str:
+        return f"{self.strategy}:{self.lanes}"
 
     @property
     def options(self) -> str:

@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 
 from limbsmith.field import Field
 from limbsmith.places import PACKAGE
@@ -14,8 +15,6 @@ WORKLOADS = ("mul", "sqr", "ecm", "ecm_2048", "rho")
 """As the benchmarks name them."""
 MULTIPROCESSORS = 132
 """Of the measured card."""
-_FARTHEST_RATIO = 2
-"""A measurement says nothing of a width beyond this factor."""
 
 
 @cache
@@ -24,16 +23,26 @@ def _rows() -> list[dict[str, str]]:
     return list(csv.DictReader(line for line in lines if not line.startswith("#")))
 
 
+@cache
+def _curve(name: str, workload: str) -> list[tuple[float, float]]:
+    """The logarithms of each measured width and of its rate, in rising order of width."""
+    rows = (row for row in _rows() if row["strategy"] == name)
+    return sorted((math.log(int(r["words"])), math.log(1e6 * float(r[workload]))) for r in rows)
+
+
 def estimate(field: Field, workload: str) -> float:
-    """Operations a second, scaled from the nearest measured width of this kind; or zero."""
+    """Operations a second, or zero if this kind of field has not been measured.
 
-    def distance(row: dict[str, str]) -> float:
-        return abs(math.log(int(row["words"]) / field.words))
-
-    nearest = min((r for r in _rows() if r["strategy"] == field.name), key=distance, default=None)
-    if not nearest or distance(nearest) > math.log(_FARTHEST_RATIO):
+    Between two measured widths it follows a power of the width, and beyond them its square.
+    """
+    curve, x = _curve(field.name, workload), math.log(field.words)
+    for (x0, y0), (x1, y1) in pairwise(curve):
+        if x0 <= x <= x1:
+            return math.exp(y0 + (y1 - y0) * (x - x0) / (x1 - x0))
+    if not curve:
         return 0
-    return 1e6 * float(nearest[workload]) * (int(nearest["words"]) / field.words) ** 2
+    x0, y0 = curve[0 if x < curve[0][0] else -1]
+    return math.exp(y0 - 2 * (x - x0))
 
 
 def figure(value: float) -> str:

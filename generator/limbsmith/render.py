@@ -45,11 +45,13 @@ class Renderer:
         """Every file that the text rendered so far depends on."""
         return sorted([*self._loader.paths, *package_sources()])
 
-    def render(self, name: str, field: Field | None = None, alias: str | None = None) -> str:
+    def render(
+        self, name: str, field: Field | None = None, alias: str | None = None, **values: object
+    ) -> str:
         """The template `name`.j2. A kernel's includes arithmetic_STEM.cuh from beside them.
 
         A header gives its strategy's type the `alias` too.
         """
         origin = f"{ORIGIN} {__version__} from {name}.j2. Do not edit."
         template = self._environment.get_template(f"{name}.j2")
-        return template.render(origin=origin, field=field, alias=alias)
+        return template.render(origin=origin, field=field, alias=alias, **values)

@@ -8,6 +8,7 @@
 #include "gpu/array.hpp"
 #include "gpu/field.hpp"
 #include "gpu/launch.hpp"
+#include "kernels/batch/args.hpp"
 
 namespace limbsmith::batch {
 namespace {
@@ -49,7 +50,7 @@ class GpuRun {
         words_(image_.field.words),
         lanes_(image_.field.lanes),
         threads_(threads),
-        kernel_(device_.load(image_, kernel_name())) {
+        kernel_(where, entry_point()) {
     if (job.moduli.is_shared()) {
       const Integer n = from_gmp(job.moduli[0]);
       shared_modulus_ = gpu::Field(image_.field, gpu::Form::kReduced, n).parameters();
@@ -76,23 +77,33 @@ class GpuRun {
     const int y_words = static_cast<int>(shape.y_words());
     const int piece = window > 0 ? words_to_a_launch(shape, window) : y_words;
     if (piece < y_words) unfinished_.reserve(shape.padded * words_);
-    std::uint32_t* const unfinished = piece < y_words ? unfinished_.get() : slot.xs.get();
-    return std::async(
-        std::launch::async, [this, &slot, threads, window, y_words, piece, unfinished] {
-          double seconds = 0;
-          for (int end = y_words; end > 0;) {
-            const int first = (end - 1) / piece * piece;
-            const auto start = [&](const auto& moduli) {
-              return gpu::launch(device_, kernel_, threads, moduli, slot.xs.get(),
-                                 slot.chunk.shape.padded, slot.ys.get() + first, end - first,
-                                 job_.shares_exponent() ? 0 : y_words, tables_.get(), window,
-                                 unfinished, end == y_words, first == 0);
-            };
-            seconds += shared_modulus_ ? start(*shared_modulus_) : start(slot.moduli.get());
-            end = first;
-          }
-          return seconds;
-        });
+    const Args whole{.xs = slot.xs.get(),
+                     .count = shape.padded,
+                     .ys = slot.ys.get(),
+                     .y_words = y_words,
+                     .y_stride = job_.shares_exponent() ? 0 : y_words,
+                     .tables = tables_.get(),
+                     .window = window,
+                     .unfinished = piece < y_words ? unfinished_.get() : slot.xs.get(),
+                     .is_first = true,
+                     .is_last = true};
+    auto moduli =
+        shared_modulus_ ? *shared_modulus_ : gpu::FieldParameters::of_each(slot.moduli.get());
+    return std::async(std::launch::async,
+                      [this, threads, whole, piece, moduli = std::move(moduli)] {
+                        double seconds = 0;
+                        for (int end = whole.y_words; end > 0;) {
+                          const int first = (end - 1) / piece * piece;
+                          Args part = whole;
+                          part.ys += first;
+                          part.y_words = end - first;
+                          part.is_first = end == whole.y_words;
+                          part.is_last = first == 0;
+                          seconds += kernel_(threads, moduli, part);
+                          end = first;
+                        }
+                        return seconds;
+                      });
   }
 
   /// Fetches a launched slot's results, and checks two of them.
@@ -110,9 +121,9 @@ class GpuRun {
   }
 
  private:
-  std::string kernel_name() const {
-    if (job_.operation == Operation::kPower) return "batch_power";
-    return job_.operation == Operation::kMultiply ? "batch_multiply" : "batch_invert";
+  EntryPoint<Args> entry_point() const {
+    if (job_.operation == Operation::kPower) return kPowerEntry;
+    return job_.operation == Operation::kMultiply ? kMultiplyEntry : kInvertEntry;
   }
 
   std::size_t y_bits(std::size_t item) const {
@@ -123,10 +134,14 @@ class GpuRun {
   /// The items that the card works on at once.
   std::size_t load() const { return kernel_.resident_threads() / lanes_; }
 
+  /// On a full card.
+  double product_seconds() const {
+    return image_.cost.busy_seconds / device_.card().multiprocessors;
+  }
+
   /// For one product of each of `count` items. Fewer than a load are hardly faster.
   double seconds_of_a_product(std::size_t count) const {
-    return image_.cost.busy_seconds / device_.card().multiprocessors *
-           static_cast<double>(std::max(count, load()));
+    return product_seconds() * static_cast<double>(std::max(count, load()));
   }
 
   /// Of the exponents: a multiple of the window.
@@ -140,7 +155,6 @@ class GpuRun {
   /// Whole loads of the card, until they take long enough or too much memory.
   Chunk::Shape first_shape(std::span<const std::size_t> items) const {
     const std::size_t load = this->load();
-    const double product_seconds = image_.cost.busy_seconds / device_.card().multiprocessors;
     std::size_t count = 0;
     std::size_t most_bits = 0;
     for (double seconds = 0; count < items.size(); ++count) {
@@ -154,7 +168,7 @@ class GpuRun {
           static_cast<double>(bits) * seconds_of_a_product(count) > kLongestLaunchSeconds)
         break;
       most_bits = bits;
-      seconds += product_seconds * job_.products(items[count]);
+      seconds += product_seconds() * job_.products(items[count]);
     }
     return {items.first(count), kernel_.padded(count * lanes_) / lanes_, words_, most_bits};
   }
@@ -165,18 +179,14 @@ class GpuRun {
   std::size_t words_;
   std::size_t lanes_;
   int threads_;
-  gpu::Kernel kernel_;
-  std::optional<gpu::PackedArgument> shared_modulus_;
+  gpu::Launcher<Args> kernel_;
+  std::optional<gpu::FieldParameters> shared_modulus_;
   Buffer tables_{device_};
   Buffer unfinished_{device_};  // the powers between their launches
   Random random_{std::random_device()()};
 };
 
 }  // namespace
-
-std::string_view image_for(const Job& job) {
-  return job.moduli.is_shared() ? "batch" : "batch_many";
-}
 
 double run_on_gpu(const Job& job, std::span<const std::size_t> items, Placement where, int threads,
                   std::span<mpz_class> results) {

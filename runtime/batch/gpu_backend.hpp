@@ -1,15 +1,15 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
 #include "batch/job.hpp"
 #include "gpu/device_selector.hpp"
 
 namespace limbsmith::batch {
 
-/// The image for the job's kind of modulus.
-std::string_view image_for(const Job& job);
+/// The kernels for one modulus, and for one to each item.
+extern const KernelKind kSharedModulusKernel;
+extern const KernelKind kOwnModuliKernel;
 
 /// Sets these items' results, and returns the kernels' time in seconds. Their moduli must be odd,
 /// above 1, and fit the image. Throws WrongResult if a sampled result differs from GMP's.

@@ -4,4 +4,5 @@ runtime_paths += [
   'batch/gpu_backend.cpp',
   'batch/job.cpp',
   'batch/run.cpp',
+  'batch/trials.cpp',
 ]

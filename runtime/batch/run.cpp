@@ -18,6 +18,10 @@ struct Group {
   double products = 0;
 };
 
+const KernelKind& kernel_for(const Job& job) {
+  return job.moduli.is_shared() ? kSharedModulusKernel : kOwnModuliKernel;
+}
+
 std::map<int, Group> groups_by_width(const Job& job) {
   std::map<int, Group> groups;
   std::map<int, Group*> by_words{{kNoKernel, &groups[kNoKernel]}};
@@ -27,7 +31,7 @@ std::map<int, Group> groups_by_width(const Job& job) {
     const int words = is_served ? words_for(static_cast<long>(bits_of(n))) : kNoKernel;
     Group*& group = by_words[words];
     if (group == nullptr) {
-      group = &groups[gpu::narrowest_width(image_for(job), words).value_or(words)];
+      group = &groups[gpu::width_class(kernel_for(job).name, words)];
     }
     group->items.push_back(item);
     group->words = std::max(group->words, words);
@@ -44,10 +48,13 @@ WorkEstimate estimate_of(const Job& job, const Group& group, int threads) {
   const double words = group.words;
   const double product_seconds = 2 * words * words / kWideMultipliesASecond;
   const double idleness = std::max(1.0, kLanesThatFillACard / count);
-  return {image_for(job), group.words,
-          group.products * CpuField::estimate_mul_seconds(long{kWordBits} * group.words) /
-              std::min<double>(threads, count),
-          group.products * product_seconds * idleness + 3 * count * words / kWordsCopiedASecond};
+  WorkEstimate work{
+      kernel_for(job), group.words,
+      group.products * CpuField::estimate_mul_seconds(long{kWordBits} * group.words) /
+          std::min<double>(threads, count),
+      group.products * product_seconds * idleness + 3 * count * words / kWordsCopiedASecond};
+  if (job.moduli.is_shared()) work.modulus = from_gmp(job.moduli[0]);
+  return work;
 }
 
 void run_on_cpu(const Job& job, const Items& items, int threads, std::span<mpz_class> results) {

@@ -6,13 +6,13 @@
 #include <memory>
 #include <optional>
 
+#include "batch/gpu_backend.hpp"
 #include "bench/field_operations.hpp"
+#include "bench/images.hpp"
 #include "bench/powers.hpp"
-#include "bench/timing.hpp"
-#include "bench/walks.hpp"
+#include "dlog/walks/backend.hpp"
 #include "dlog/walks/costs.hpp"
 #include "ecm/backends/backend.hpp"
-#include "ecm/stages/scalar.hpp"
 #include "input/expression.hpp"
 
 namespace limbsmith::bench {
@@ -34,28 +34,11 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kFixedMod
 struct Workload {
   std::string key;
   std::string description;
-  std::string_view image;
+  KernelKind kernel;
   double wide_multiplies;
   std::function<double(Placement)> measure;
-  double batch = WorkEstimate().batch;
+  double batch = WorkEstimate::kUnlimited;
 };
-
-/// Ladder steps a second, over a full batch unless a GPU's is given.
-/// On the GPU, the CPU recomputes a curve of each run.
-double ladder_rate(const Integer& n, std::optional<std::size_t> gpu_batch, Placement where,
-                   int threads, Random& random) {
-  const auto backend = ecm::make_backend(where, threads);
-  const std::size_t curves =
-      where.device != nullptr ? gpu_batch.value_or(backend->batch_size()) : threads;
-  ecm::CurveBatch curve_batch;
-  curve_batch.add(n, 2 + random() % (1U << 31), curves);
-  backend->load(curve_batch, ecm::kNamedCells);
-  const double bits_a_second = median_rate([&](long bits) {
-    const ecm::Scalar scalar(random_odd(bits, random));
-    return backend->run_ladder({.scalar = scalar.words.data(), .top = scalar.bits, .afresh = true});
-  });
-  return bits_a_second * static_cast<double>(curves);
-}
 
 double multiply_cost(int words) { return 2.0 * words * words; }
 double square_cost(int words) { return words * (3.0 * words + 1) / 2; }
@@ -71,24 +54,28 @@ std::vector<Workload> kernel_workloads(int words, int threads, Random& random) {
     };
   };
   const auto ladders = [=, &random](std::optional<std::size_t> batch) {
-    return
-        [=, &random](Placement where) { return ladder_rate(roomy, batch, where, threads, random); };
+    return [=, &random](Placement where) {
+      const std::optional<std::size_t> curves = where.device != nullptr ? batch : threads;
+      return ecm::ladder_rate(where, threads, roomy, random, curves);
+    };
   };
+  const KernelKind routines{"routines"};  // every run of these is checked
   const double multiply = multiply_cost(words);
   const double square = square_cost(words);
   const double step = 4 * multiply + 4 * square + 2 * words;
   return {
-      {"mul", "multiply, lazy", "routines", multiply, products(Product::kMultiply, Form::kLazy)},
-      {"sqr", "square, lazy", "routines", square, products(Product::kSquare, Form::kLazy)},
-      {"mul_reduced", "multiply, fully reduced", "routines", multiply,
+      {"mul", "multiply, lazy", routines, multiply, products(Product::kMultiply, Form::kLazy)},
+      {"sqr", "square, lazy", routines, square, products(Product::kSquare, Form::kLazy)},
+      {"mul_reduced", "multiply, fully reduced", routines, multiply,
        products(Product::kMultiply, Form::kReduced)},
-      {"sqr_reduced", "square, fully reduced", "routines", square,
+      {"sqr_reduced", "square, fully reduced", routines, square,
        products(Product::kSquare, Form::kReduced)},
-      {"ecm", "ECM ladder step", "ecm", step, ladders(std::nullopt)},
-      {"ecm_2048", "the same, 2,048 curves", "ecm", step, ladders(kSmallBatch), kSmallBatch},
-      {"rho", "rho walk step", "rho",
+      {"ecm", "ECM ladder step", ecm::kOneNumberKernel, step, ladders(std::nullopt)},
+      {"ecm_2048", "the same, 2,048 curves", ecm::kOneNumberKernel, step, ladders(kSmallBatch),
+       kSmallBatch},
+      {"rho", "rho walk step", dlog::kWalkKernel,
        multiply / dlog::WalkCosts(full, true, 1).fastest_depth() + words,
-       [=, &random](Placement where) { return walk_rate(full, where, threads, random); }},
+       [=, &random](Placement where) { return dlog::walk_rate(where, threads, full, random); }},
   };
 }
 
@@ -104,13 +91,13 @@ std::vector<Workload> library_workloads(int words, int threads, Random& random) 
     };
   };
   std::vector<Workload> all{
-      {"power", "power, one modulus", "batch", power,
+      {"power", "power, one modulus", batch::kSharedModulusKernel, power,
        powers(Moduli::kShared, &PowerRates::kernels)},
-      {"power_call", "the same, whole call", "batch", power,
+      {"power_call", "the same, whole call", batch::kSharedModulusKernel, power,
        powers(Moduli::kShared, &PowerRates::whole_call)},
-      {"power_each", "power, a modulus each", "batch_many", power,
+      {"power_each", "power, a modulus each", batch::kOwnModuliKernel, power,
        powers(Moduli::kOneEach, &PowerRates::kernels)},
-      {"power_each_call", "the same, whole call", "batch_many", power,
+      {"power_each_call", "the same, whole call", batch::kOwnModuliKernel, power,
        powers(Moduli::kOneEach, &PowerRates::whole_call)},
   };
   for (const auto& [name, expression] : kFixedModuli) {
@@ -121,25 +108,49 @@ std::vector<Workload> library_workloads(int words, int threads, Random& random) 
         return product_rate(product, gpu::Form::kReduced, n, where, threads, random);
       };
     };
-    all.push_back({fmt::format("mul_{}", name), fmt::format("multiply, {}", name), name,
-                   multiply_cost(words), products(Product::kMultiply)});
-    all.push_back({fmt::format("sqr_{}", name), fmt::format("square, {}", name), name,
-                   square_cost(words), products(Product::kSquare)});
+    all.push_back({fmt::format("mul_{}", name),
+                   fmt::format("multiply, {}", name),
+                   {name},
+                   multiply_cost(words),
+                   products(Product::kMultiply)});
+    all.push_back({fmt::format("sqr_{}", name),
+                   fmt::format("square, {}", name),
+                   {name},
+                   square_cost(words),
+                   products(Product::kSquare)});
   }
   return all;
 }
 
+/// The image that a long job would take, then the others that are asked for.
+gpu::Images images_for(const WorkEstimate& work, Strategies strategies, DeviceSelector& devices) {
+  const gpu::Card& card = devices.device().card();
+  const gpu::Image* const first = devices.ideal_image(work);
+  gpu::Images images{&devices.provider().get(*first, work.kernel)};
+  for (const gpu::Image* other :
+       gpu::candidates(all_images(), work.kernel.name, work.words, card)) {
+    if (other == first) continue;
+    if (strategies == Strategies::kAll || other->is_embedded_for(card.architecture)) {
+      images.push_back(&devices.provider().get(*other, work.kernel));
+    }
+  }
+  return images;
+}
+
 }  // namespace
 
-Report measure(Subject subject, int words, DeviceSelector& devices, Random& random) {
+Report measure(Subject subject, int words, Strategies strategies, DeviceSelector& devices,
+               Random& random) {
   const auto all = subject == Subject::kKernels
                        ? kernel_workloads(words, devices.threads(), random)
                        : library_workloads(words, devices.threads(), random);
   Report report{.device = "cpu", .words = words, .ceiling = {}, .rates = {}};
   for (const Workload& workload : all) {
-    WorkEstimate estimate = WorkEstimate::unbounded(workload.image, words);
-    estimate.batch = workload.batch;
-    const Placement where = devices.place(estimate);
+    WorkEstimate work = WorkEstimate::on_gpu(workload.kernel, words);
+    work.batch = workload.batch;
+    const gpu::Images images =
+        devices.has_gpu() ? images_for(work, strategies, devices) : gpu::Images();
+    const Placement where = devices.place(work);
     if (report.rates.empty()) {
       devices.monitor().begin("benchmark", static_cast<double>(all.size()), "rates");
     }
@@ -147,11 +158,11 @@ Report measure(Subject subject, int words, DeviceSelector& devices, Random& rand
     Rate& rate = report.rates.emplace_back(
         Rate{workload.key, workload.description, on_cpu, on_cpu, workload.wide_multiplies});
     if (where.device != nullptr) {
-      rate.strategy = where.image->field.name();
-      for (const Placement& other : devices.alternatives(workload.image, words)) {
-        rate.candidates.push_back({other.image->field.name(), workload.measure(other)});
-        if (other.image == where.image) rate.per_second = rate.candidates.back().per_second;
+      for (const gpu::Image* image : images) {
+        rate.candidates.push_back({image->field.name(), workload.measure({where.device, image})});
       }
+      rate.strategy = rate.candidates.front().strategy;
+      rate.per_second = rate.candidates.front().per_second;
       report.device = where.device->card().name;
       report.ceiling = where.device->card().wide_multiply_ceiling();
     }

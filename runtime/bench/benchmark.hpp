@@ -41,7 +41,14 @@ enum class Subject {
   kLibrary,  ///< batch powers, and the products of any fixed moduli of the width
 };
 
+enum class Strategies {
+  kBuilt,  ///< the best for the width, and any other that the build has
+  kAll,
+};
+
 /// Measures and checks a subject's rates at one width, on the GPU if that is allowed and usable.
-Report measure(Subject subject, int words, DeviceSelector& devices, Random& random);
+/// `devices` must have all_images().
+Report measure(Subject subject, int words, Strategies strategies, DeviceSelector& devices,
+               Random& random);
 
 }  // namespace limbsmith::bench

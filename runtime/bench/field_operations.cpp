@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "bench/timing.hpp"
 #include "gpu/launch.hpp"
+#include "gpu/timing.hpp"
 #include "numbers/cpu_field.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
@@ -43,7 +43,7 @@ double gpu_rate(Product product, gpu::Form form, const Integer& n, Placement whe
     return field.unpack(packed, index) * inverse_radix % n;
   };
 
-  const double chains_a_second = median_rate([&](long repeats) {
+  const double chains_a_second = gpu::median_rate([&](long repeats) {
     const auto result = runner.run(xs, ys, 0, static_cast<int>(repeats));
     for (int i = 0; i < kSamples; ++i) {
       const std::size_t at = random() % runner.capacity();
@@ -58,7 +58,7 @@ double gpu_rate(Product product, gpu::Form form, const Integer& n, Placement whe
 double cpu_rate(Product product, const Integer& n, int threads, Random& random) {
   const Integer x = random_below(n, random);
   const Integer y = random_below(n, random);
-  return threads * median_rate([&](long repeats) {
+  return threads * gpu::median_rate([&](long repeats) {
            std::vector<Integer> ends(threads);
            const Stopwatch stopwatch;
            parallel_for(threads, ends.size(), [&](std::size_t thread) {
@@ -84,7 +84,7 @@ RoutineRunner::RoutineRunner(Placement where, const std::string& routine, gpu::F
                              const Integer& n)
     : device_(*where.device),
       field_(where.image->field, form, n),
-      kernel_(device_.load(*where.image, form == gpu::Form::kLazy ? routine + "_lazy" : routine)) {}
+      kernel_(where, {(form == gpu::Form::kLazy ? routine + "_lazy" : routine).c_str()}) {}
 
 RoutineRunner::Result RoutineRunner::run(std::span<const std::uint32_t> xs,
                                          std::span<const std::uint32_t> ys, std::uint32_t word,
@@ -95,8 +95,8 @@ RoutineRunner::Result RoutineRunner::run(std::span<const std::uint32_t> xs,
   gpu::Array<std::uint32_t> device_ys(device_, words);
   device_xs.write(xs);
   device_ys.write(ys);
-  const double seconds = gpu::launch(device_, kernel_, threads, field_.parameters(),
-                                     device_xs.get(), device_ys.get(), word, repeats);
+  const double seconds =
+      kernel_(threads, field_.parameters(), {device_xs.get(), device_ys.get(), word, repeats});
   return {device_xs.read(0, xs.size()), seconds};
 }
 

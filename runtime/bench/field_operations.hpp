@@ -8,6 +8,7 @@
 #include "gpu/array.hpp"
 #include "gpu/device_selector.hpp"
 #include "gpu/field.hpp"
+#include "kernels/routines/args.hpp"
 
 namespace limbsmith::bench {
 
@@ -33,7 +34,7 @@ class RoutineRunner {
  private:
   gpu::Device& device_;
   gpu::Field field_;
-  gpu::Kernel kernel_;
+  gpu::Launcher<ChainArgs> kernel_;
 };
 
 enum class Product { kMultiply, kSquare };

@@ -7,7 +7,7 @@ namespace limbsmith::bench {
 std::span<const gpu::Image> all_images() {
   static const std::vector<gpu::Image> images = [] {
     std::vector<gpu::Image> all;
-    for (const auto part : {gpu::embedded_images(), gpu::benchmark_images()}) {
+    for (const auto part : {gpu::runtime_images(), gpu::benchmark_images()}) {
       all.insert(all.end(), part.begin(), part.end());
     }
     return all;

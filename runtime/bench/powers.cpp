@@ -4,7 +4,7 @@
 #include <array>
 
 #include "batch/run.hpp"
-#include "bench/timing.hpp"
+#include "gpu/timing.hpp"
 #include "support/stopwatch.hpp"
 
 namespace limbsmith::bench {
@@ -42,12 +42,13 @@ PowerRates power_rates(int words, Moduli moduli, Placement where, int threads, R
       calls[run] = static_cast<double>(count) / stopwatch.seconds();
       kernels[run] = on_gpu ? static_cast<double>(count) / outcome.kernel_seconds : calls[run];
     }
-    return PowerRates{median(kernels), median(calls)};
+    return PowerRates{gpu::median(kernels), gpu::median(calls)};
   };
 
   // Whole rounds of a block for each multiprocessor, or of an item for each thread.
   const std::size_t round =
-      on_gpu ? where.device->card().multiprocessors * 256 / where.image->field.lanes : threads;
+      on_gpu ? where.device->card().multiprocessors * gpu::kBlockThreads / where.image->field.lanes
+             : threads;
   const double rounds =
       (on_gpu ? 0.4 : 0.05) * median_rates(round).kernels / static_cast<double>(round);
   return median_rates(

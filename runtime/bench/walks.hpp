@@ -7,10 +7,6 @@
 
 namespace limbsmith::bench {
 
-/// Steps a second of the solver's walk modulo n, with exponents tracked and one point in 2^20
-/// collected. Throws WrongResult unless sampled points are where their exponents say.
-double walk_rate(const Integer& n, Placement where, int threads, Random& random);
-
 struct CollisionStatistics {
   long order_bits = 0;
   /// Of the steps until a collision shows, over the root of the order.

@@ -3,6 +3,17 @@
 #include <algorithm>
 
 namespace limbsmith::cryptonight {
+namespace {
+
+void check_passes(Placement where, const Integer& /*n*/) {
+  const Settings brief{.variant = {"brief", 1U << 10, 1U << 10}};
+  const std::vector<State> inputs{absorbed({})};
+  make_backend(brief, where, 1)->hash(inputs, [](double /*hashes*/) {});
+}
+
+}  // namespace
+
+constexpr KernelKind kHashKernel{"cryptonight", check_passes};
 
 std::size_t Settings::most_pads() const {
   if (memory < variant.pad_bytes()) {
@@ -21,7 +32,7 @@ WorkEstimate estimate_of(const Settings& settings, std::size_t hashes, int threa
     const std::size_t turns = divide_up(hashes, std::min(at_once, settings.most_pads()));
     return static_cast<double>(turns) * settings.variant.iterations;
   };
-  return {.image = kImage,
+  return {.kernel = kHashKernel,
           .words = 0,
           .cpu_seconds = cpu_iteration_seconds * iterations_in_turn(threads),
           .gpu_seconds = kGpuIterationSeconds * iterations_in_turn(kUncrowdedHashes)};

@@ -13,7 +13,7 @@
 
 namespace limbsmith::cryptonight {
 
-inline constexpr std::string_view kImage = "cryptonight";
+extern const KernelKind kHashKernel;
 
 struct Settings {
   Variant variant = kFull;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "bench/timing.hpp"
 #include "cryptonight/device_batch.hpp"
 #include "gpu/launch.hpp"
+#include "gpu/timing.hpp"
 #include "support/stopwatch.hpp"
 
 namespace limbsmith::cryptonight {
@@ -30,7 +30,7 @@ double cpu_round_rate(int threads, Random& random) {
   constexpr std::size_t kBlocksEach = 64;
   const Keys keys = random_items<Keys>(1, random).front();
   const auto start = random_items<Block>(kBlocksEach, random);
-  const double repeats_a_second = bench::median_rate([&](long repeats) {
+  const double repeats_a_second = gpu::median_rate([&](long repeats) {
     const Stopwatch stopwatch;
     parallel_for(threads, threads, [&](std::size_t /*thread*/) {
       std::vector<Block> blocks = start;
@@ -44,17 +44,18 @@ double cpu_round_rate(int threads, Random& random) {
 /// Every thread of a full card has its own block and keys.
 double gpu_round_rate(Placement where, const std::string& layout, Random& random) {
   gpu::Device& device = *where.device;
-  const gpu::Kernel kernel = device.load(*where.image, "aes_10_rounds_" + layout);
+  const std::string name = "aes_10_rounds_" + layout;
+  const gpu::Launcher<BlockChainArgs<Block, Keys>> kernel(where, {name.c_str()});
   const std::size_t threads = kernel.resident_threads();
   const auto keys = random_items<Keys>(threads, random);
   const gpu::Array<Keys> device_keys(device, std::span(keys));
   gpu::Array<Block> blocks(device, random_items<Block>(threads, random));
-  const double repeats_a_second = bench::median_rate([&](long repeats) {
+  const double repeats_a_second = gpu::median_rate([&](long repeats) {
     const std::size_t sample = random() % threads;
     std::vector<Block> expected = blocks.read(sample, 1);
     repeat_ten_rounds(best_aes_unit(), expected, keys[sample].round, repeats);
-    const double seconds = gpu::launch(device, kernel, threads, blocks.get(), device_keys.get(),
-                                       static_cast<int>(repeats));
+    const double seconds =
+        kernel(threads, {blocks.get(), device_keys.get(), static_cast<int>(repeats)});
     if (!std::ranges::equal(bytes_of(blocks.read(sample, 1)[0]), bytes_of(expected[0]))) {
       throw WrongResult("the GPU and the CPU disagree on AES rounds with {} tables", layout);
     }
@@ -68,7 +69,7 @@ double memory_ceiling(const Variant& variant, Placement where, std::size_t hashe
   DeviceBatch batch(variant, where, hashes);
   batch.write(random_items<Registers<Block>>(hashes, random));
   batch.fill([](double /*hashes*/) {});
-  const double iterations_a_second = bench::median_rate(
+  const double iterations_a_second = gpu::median_rate(
       [&](long iterations) { return batch.chase(static_cast<std::uint32_t>(iterations)); });
   return iterations_a_second * static_cast<double>(hashes) / variant.iterations;
 }
@@ -95,7 +96,7 @@ double hash_rate(Backend& backend, const DeviceSelector& devices, Random& random
 }  // namespace
 
 Report measure(const Settings& settings, DeviceSelector& devices, Random& random) {
-  const Placement where = devices.place(WorkEstimate::unbounded(kImage, 0));
+  const Placement where = devices.place(WorkEstimate::on_gpu(kHashKernel, 0));
   Report report;
   {
     const auto backend = make_backend(settings, where, devices.threads());

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "gpu/launch.hpp"
-#include "kernels/cryptonight/launch_shape.hpp"
-
 namespace limbsmith::cryptonight {
 namespace {
 
@@ -36,7 +33,7 @@ std::size_t gpu_batch_size(const Settings& settings, const gpu::Card& card,
 DeviceBatch::DeviceBatch(const Variant& variant, Placement where, std::size_t capacity)
     : variant_(variant),
       device_(*where.device),
-      image_(*where.image),
+      where_(where),
       registers_(device_, capacity),
       pads_(device_, capacity * variant.pad_blocks) {
   device_.prefer_fetch_size(kChainLanes * sizeof(Block));
@@ -67,20 +64,20 @@ double DeviceBatch::chase(std::uint32_t iterations) {
   return launch(by_chains("cryptonight_chase"), {0, iterations});
 }
 
-DeviceBatch::Pass DeviceBatch::by_columns(const std::string& kernel) const {
-  return {device_.load(image_, kernel), std::size_t{hashes_} * kRowBlocks, kWarpLanes / kRowBlocks};
+DeviceBatch::Pass DeviceBatch::by_columns(const char* kernel) const {
+  return {{where_, {kernel}}, std::size_t{hashes_} * kRowBlocks, kWarpLanes / kRowBlocks};
 }
 
 // A warp waits for its slowest load, so the hashes are spread over as many warps as run well.
-DeviceBatch::Pass DeviceBatch::by_chains(const std::string& kernel) const {
+DeviceBatch::Pass DeviceBatch::by_chains(const char* kernel) const {
   const std::size_t warps = kWarpsPerMultiprocessor * device_.card().multiprocessors;
   const auto each = std::min<std::uint32_t>(divide_up(hashes_, warps), kWarpLanes / kChainLanes);
-  return {device_.load(image_, kernel), divide_up(hashes_, each) * kWarpLanes, each};
+  return {{where_, {kernel}}, divide_up(hashes_, each) * kWarpLanes, each};
 }
 
 double DeviceBatch::launch(const Pass& pass, Steps steps) {
-  const LaunchShape shape{hashes_, variant_.pad_blocks, pass.warp_chains, steps};
-  return gpu::launch(device_, pass.kernel, pass.threads, registers_.get(), pads_.get(), shape);
+  return pass.kernel(pass.threads, {registers_.get(), pads_.get(), hashes_, variant_.pad_blocks,
+                                    pass.warp_chains, steps});
 }
 
 void DeviceBatch::run(const Pass& pass, std::uint32_t steps, double share,

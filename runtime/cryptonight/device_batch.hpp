@@ -1,10 +1,11 @@
 #pragma once
 
 #include <span>
-#include <string>
 
 #include "cryptonight/backend.hpp"
 #include "gpu/array.hpp"
+#include "gpu/launch.hpp"
+#include "kernels/cryptonight/args.hpp"
 
 namespace limbsmith::cryptonight {
 
@@ -35,20 +36,20 @@ class DeviceBatch {
  private:
   /// A kernel, with the threads that it needs and the hashes that a warp takes.
   struct Pass {
-    gpu::Kernel kernel;
+    gpu::Launcher<PassArgs<Block>> kernel;
     std::size_t threads;
     std::uint32_t warp_chains;
   };
 
-  Pass by_columns(const std::string& kernel) const;
-  Pass by_chains(const std::string& kernel) const;
+  Pass by_columns(const char* kernel) const;
+  Pass by_chains(const char* kernel) const;
   double launch(const Pass& pass, Steps steps);
   /// `share` is the pass's rough part in the time of a hash.
   void run(const Pass& pass, std::uint32_t steps, double share, const HashCounter& count);
 
   Variant variant_;
   gpu::Device& device_;
-  const gpu::Image& image_;
+  Placement where_;
   gpu::Array<Registers<Block>> registers_;
   gpu::Array<Block> pads_;
   std::uint32_t hashes_ = 0;

@@ -23,5 +23,6 @@ runtime_paths += [
   'dlog/walks/search_problem.cpp',
   'dlog/walks/slots.cpp',
   'dlog/walks/tables.cpp',
+  'dlog/walks/trials.cpp',
   'dlog/walks/walker.cpp',
 ]

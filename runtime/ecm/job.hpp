@@ -81,6 +81,7 @@ struct Job {
   std::uint64_t seed = 0;           ///< a random number, drawn even if a state makes it needless
   std::int64_t input_checksum = 0;  ///< of the first group, if there is a state
   bool on_gpu = false;
+  bool mixes = true;  ///< whether the GPU has a kernel in which it can share a batch
   Bounds bounds{};
   Stage2Extent extent{};
   CurveName first_curve{};

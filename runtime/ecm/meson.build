@@ -3,6 +3,7 @@ runtime_paths += [
   'ecm/backends/cpu_backend.cpp',
   'ecm/backends/gpu_backend.cpp',
   'ecm/backends/spot_check.cpp',
+  'ecm/backends/trials.cpp',
   'ecm/backlog.cpp',
   'ecm/curve_set.cpp',
   'ecm/curves.cpp',

@@ -63,9 +63,15 @@ class CudaDevice final : public Device {
     check(cudaGetDeviceProperties(&properties, index), "describe the GPU");
     int kilohertz = 0;
     check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index), "read the GPU's clock");
-    card_ = {index, properties.name, properties.multiProcessorCount, 1e3 * kilohertz,
-             10 * properties.major + properties.minor};
-    most_shared_bytes_ = properties.sharedMemPerBlockOptin;
+    card_ = {index,
+             properties.name,
+             properties.multiProcessorCount,
+             1e3 * kilohertz,
+             10 * properties.major + properties.minor,
+             properties.sharedMemPerBlockOptin};
+    if (card_.architecture < oldest_architecture()) {
+      throw Error("the {} is older than sm_{}", card_.name, oldest_architecture());
+    }
     select();
     start_ = make_event();
     stop_ = make_event();
@@ -106,12 +112,12 @@ class CudaDevice final : public Device {
   Kernel load(const Image& image, const std::string& name) override {
     select();
     cudaKernel_t handle = nullptr;
-    check_fit(cudaLibraryGetKernel(&handle, library(image), name.c_str()), "find " + name);
+    check(cudaLibraryGetKernel(&handle, library(image), name.c_str()), "find " + name);
     cudaFuncAttributes attributes{};
-    check_fit(cudaFuncGetAttributes(&attributes, handle), "load " + name);
+    check(cudaFuncGetAttributes(&attributes, handle), "load " + name);
     const SharedMemory& memory = image.field.shared_memory;
     int threads = attributes.maxThreadsPerBlock;
-    while (threads > kWarpThreads && memory.bytes(threads) > most_shared_bytes_) threads /= 2;
+    while (threads > kWarpThreads && memory.bytes(threads) > card_.shared_bytes) threads /= 2;
     const std::size_t shared_bytes = memory.bytes(threads);
     check(cudaFuncSetAttribute(handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(shared_bytes)),
@@ -146,28 +152,17 @@ class CudaDevice final : public Device {
   }
 
   cudaLibrary_t library(const Image& image) {
-    Library& loaded = libraries_[image.fatbin];
+    Library& loaded = libraries_[image.code];
     if (!loaded) {
       cudaLibrary_t handle = nullptr;
-      check_fit(
-          cudaLibraryLoadData(&handle, image.fatbin, nullptr, nullptr, 0, nullptr, nullptr, 0),
-          "load an image");
+      check(cudaLibraryLoadData(&handle, image.code, nullptr, nullptr, 0, nullptr, nullptr, 0),
+            "load an image");
       loaded.reset(handle);
     }
     return loaded.get();
   }
 
-  /// Images load lazily, so any of the first calls may find that they do not fit the card.
-  void check_fit(cudaError_t status, std::string_view action) const {
-    if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
-      throw Error("this build has no machine code for the {}; configure it with -Dcuda_arch={}",
-                  card_.name, card_.architecture);
-    }
-    check(status, action);
-  }
-
   Card card_;
-  std::size_t most_shared_bytes_ = 0;
   Event start_;
   Event stop_;
   Stream launches_;
@@ -182,12 +177,6 @@ int Device::count() {
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
-std::unique_ptr<Device> Device::open(int index) {
-  auto device = std::make_unique<CudaDevice>(index);
-  const auto images = usable_images("batch", 1, device->card().architecture);
-  if (images.empty()) throw Error("the {} is older than sm_75", device->card().name);
-  device->load(*images.front(), "batch_multiply");  // all images share its targets
-  return device;
-}
+std::unique_ptr<Device> Device::open(int index) { return std::make_unique<CudaDevice>(index); }
 
 }  // namespace limbsmith::gpu

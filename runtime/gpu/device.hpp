@@ -11,13 +11,16 @@
 namespace limbsmith::gpu {
 
 inline constexpr int kWarpThreads = 32;
+/// What the kernels with a field ask for.
+inline constexpr int kBlockThreads = 256;
 
 struct Card {
   int index = 0;
   std::string name;
   int multiprocessors = 0;
   double clock_hz = 0;
-  int architecture = 0;  ///< such as 90
+  int architecture = 0;          ///< such as 90
+  std::size_t shared_bytes = 0;  ///< the most for a block
 
   /// 32 x 32 + 64-bit multiplies a second: a multiprocessor finishes at most 32 a clock.
   double wide_multiply_ceiling() const { return 32 * multiprocessors * clock_hz; }
@@ -47,7 +50,7 @@ struct Grid {
 /// time, but a second may allocate, copy and free while a launch runs. Freeing waits for that.
 class Device {
  public:
-  /// Throws Error with the cause if the card is absent or cannot run this build's images.
+  /// Throws Error with the cause if the card is absent or too old.
   static std::unique_ptr<Device> open(int index);
   /// The cards that this process can see. If none, open() gives the cause.
   static int count();
@@ -64,6 +67,7 @@ class Device {
   /// Asks L2 to fetch 32, 64 or 128 bytes at a miss, in this process. A device may ignore it.
   virtual void prefer_fetch_size(std::size_t /*bytes*/) {}
 
+  /// The image must have its code.
   /// The kernel's launch bounds give its block's size, unless shared memory allows only less.
   virtual Kernel load(const Image& image, const std::string& name) = 0;
   /// Takes the address of each argument, and returns the kernel's time in seconds.

@@ -11,18 +11,6 @@ namespace limbsmith {
 namespace {
 
 constexpr double kGpuStartSeconds = 0.5;
-constexpr double kLongJobSeconds = 10;
-
-std::string missing_width(int words) {
-  if (words > gpu::widest_supported_words()) {
-    return fmt::format("the number needs {} words, and GPU kernels end at {}", words,
-                       gpu::widest_supported_words());
-  }
-  return fmt::format(
-      "the number is wider than every built kernel; add {0} to -Dwords, as in "
-      "`meson configure build -Dwords={0}`",
-      words);
-}
 
 }  // namespace
 
@@ -39,12 +27,12 @@ DeviceChoice DeviceChoice::parse(std::string_view text) {
 }
 
 DeviceSelector::DeviceSelector(DeviceChoice choice, int threads, Monitor& monitor, Opener open,
-                               std::span<const gpu::Image> images)
+                               gpu::ImageSources sources)
     : choice_(choice),
       threads_(threads),
       monitor_(monitor),
       open_(std::move(open)),
-      images_(images) {
+      sources_(std::move(sources)) {
   if (gpu_required() && !start_gpu()) throw Error("no usable GPU: {}", gpu_failure_);
 }
 
@@ -56,52 +44,66 @@ std::uint64_t DeviceSelector::memory_budget() {
   return *memory_budget_;
 }
 
-Placement DeviceSelector::place(const WorkEstimate& estimate) {
+Placement DeviceSelector::place(const WorkEstimate& work) {
   if (choice_.kind == DeviceChoice::Kind::kCpu) return on_cpu("as asked");
-  if (!images_.empty() && !gpu::has_image(estimate.image, estimate.words, images_)) {
-    if (gpu_required() && !choice_.wide_numbers_on_cpu) {
-      throw Refused("{}", missing_width(estimate.words));
-    }
-    return on_cpu(missing_width(estimate.words));
+  const bool may_have_gpu = !sources_.images.empty() && gpu_failure_.empty();
+  if (may_have_gpu && ideal_image(work) == nullptr) {
+    return without_kernel(fmt::format("the number needs {} words, and GPU kernels end at {}",
+                                      work.words,
+                                      gpu::most_words(sources_.images, work.kernel.name)));
   }
-  const double gpu_seconds = estimate.gpu_seconds + (device_ ? 0 : kGpuStartSeconds);
-  const bool may_have_gpu = !images_.empty() && gpu_failure_.empty();
-  if (!gpu_required() && may_have_gpu && estimate.cpu_seconds < gpu_seconds) {
+  const double gpu_seconds = work.gpu_seconds + (device_ ? 0 : kGpuStartSeconds);
+  if (!gpu_required() && may_have_gpu && work.cpu_seconds < gpu_seconds) {
     return on_cpu("this work is too small to repay a GPU");
   }
   if (!start_gpu()) return on_cpu("no usable GPU: " + gpu_failure_);
 
+  WorkEstimate asked = work;
+  if (gpu_required()) asked.cpu_seconds = WorkEstimate::kUnlimited;
+  const gpu::Image* image = provider_->get(asked);
   const gpu::Card& card = device_->card();
-  const gpu::Image* image = gpu::fastest_image(
-      gpu::usable_images(estimate.image, estimate.words, card.architecture, images_),
-      estimate.batch / card.multiprocessors);
+  if (image == nullptr && provider_->obstacle().empty()) {
+    return on_cpu("this work is too small to repay compiling a kernel");
+  }
+  if (image == nullptr) {
+    return without_kernel(fmt::format(
+        "this build has no kernel of {} words for the {}, and cannot compile one: {}; a build with "
+        "-Dwords={} -Dcuda_arch={} would have it",
+        work.words, card.name, provider_->obstacle(), std::max(work.words, 1), card.architecture));
+  }
   const gpu::FieldShape& field = image->field;
   say_once(
       fmt::format("running on GPU {} ({}){}: {}", card.index, card.name,
                   field.words > 0 ? fmt::format(" at {} words, {}", field.words, field.name()) : "",
                   gpu_required() ? "as asked" : "it is faster for this work"));
-  const int words = image->cost.width;
-  if (estimate.gpu_seconds > kLongJobSeconds && 16 * estimate.words < 15 * words) {
-    const double ratio = static_cast<double>(words) / estimate.words;
-    say_once(fmt::format("a build with -Dwords={} would be up to {:.1f} times as fast here",
-                         estimate.words, ratio * ratio));
-  }
   return {device_.get(), image};
 }
 
-std::vector<Placement> DeviceSelector::alternatives(std::string_view image, int words) const {
-  std::vector<Placement> found;
-  if (!device_) return found;
-  for (const auto* each : gpu::usable_images(image, words, device_->card().architecture, images_)) {
-    if (each->cost.width == words) found.push_back({device_.get(), each});
-  }
-  return found;
+bool DeviceSelector::serves(std::string_view name, int words) const {
+  return provider_ ? provider_->serves(name, words)
+                   : words <= gpu::most_words(sources_.images, name);
+}
+
+gpu::Card DeviceSelector::expected_card() const {
+  return device_ ? device_->card() : gpu::typical_card(gpu::measured_architecture());
+}
+
+const gpu::Image* DeviceSelector::ideal_image(const WorkEstimate& work) const {
+  const gpu::Card card = expected_card();
+  return gpu::ideal(gpu::candidates(sources_.images, work.kernel.name, work.words, card), card,
+                    work.batch);
+}
+
+Placement DeviceSelector::without_kernel(const std::string& cause) {
+  if (gpu_required() && !choice_.wide_numbers_on_cpu) throw Refused("{}", cause);
+  return on_cpu(cause);
 }
 
 bool DeviceSelector::start_gpu() {
   if (!device_ && gpu_failure_.empty()) {
     try {
       device_ = open_(choice_.index);
+      provider_ = std::make_unique<gpu::KernelProvider>(*device_, sources_, monitor_);
     } catch (const Error& error) {
       gpu_failure_ = error.what();
     }

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <set>
@@ -11,7 +10,8 @@
 #include <vector>
 
 #include "gpu/device.hpp"
-#include "gpu/image.hpp"
+#include "gpu/kernel_provider.hpp"
+#include "gpu/work.hpp"
 #include "support/monitor.hpp"
 
 namespace limbsmith {
@@ -28,27 +28,6 @@ struct DeviceChoice {
   bool wide_numbers_on_cpu = false;
 };
 
-/// What a job asks of a GPU, with rough times on either back end.
-struct WorkEstimate {
-  std::string_view image;
-  int words = 0;
-  double cpu_seconds = 0;  ///< on all threads
-  double gpu_seconds = 0;  ///< once the GPU has started
-  /// The values in one launch, if they are too few to fill a card. They may get more lanes each.
-  double batch = std::numeric_limits<double>::infinity();
-
-  /// A job that repays any GPU.
-  static WorkEstimate unbounded(std::string_view image, int words) {
-    return {image, words, std::numeric_limits<double>::infinity(), 0};
-  }
-};
-
-/// Where a job runs: on the CPU if both are null.
-struct Placement {
-  gpu::Device* device = nullptr;
-  const gpu::Image* image = nullptr;
-};
-
 /// The CPU's threads and the GPU, which starts only when a job repays that.
 class DeviceSelector {
  public:
@@ -56,8 +35,7 @@ class DeviceSelector {
 
   /// Throws Error at once if the GPU is asked for and is not usable.
   DeviceSelector(DeviceChoice choice, int threads, Monitor& monitor,
-                 Opener open = gpu::Device::open,
-                 std::span<const gpu::Image> images = gpu::embedded_images());
+                 Opener open = gpu::Device::open, gpu::ImageSources sources = {});
 
   int threads() const { return threads_; }
   Monitor& monitor() const { return monitor_; }
@@ -69,18 +47,31 @@ class DeviceSelector {
   void share_machine_among(int processes) { processes_on_machine_ = processes; }
 
   /// Chooses a back end, and tells the monitor which and why unless it has said the same before.
-  /// Throws Refused if the GPU is required and no image fits.
-  Placement place(const WorkEstimate& estimate);
+  /// Throws Refused if the GPU is required and no image fits, and Interrupted if the monitor stops
+  /// a compiler.
+  Placement place(const WorkEstimate& work);
 
-  /// Every image of that name that was built for exactly this width, on the card that `place`
-  /// chose.
-  std::vector<Placement> alternatives(std::string_view image, int words) const;
+  /// Whether a kernel can be had for that width, as far as is known without starting the GPU.
+  bool serves(std::string_view name, int words) const;
+  /// The open card, or else a typical one.
+  gpu::Card expected_card() const;
+  /// For estimates: the best image for the work, perhaps without its code. Null if there is none.
+  const gpu::Image* ideal_image(const WorkEstimate& work) const;
+
+  /// Starts the GPU, unless the CPU was asked for, and says whether it is usable.
+  bool has_gpu() { return choice_.kind != DeviceChoice::Kind::kCpu && start_gpu(); }
+
+  // These need the GPU to have started.
+
+  gpu::Device& device() const { return *device_; }
+  gpu::KernelProvider& provider() const { return *provider_; }
 
   /// Tells the monitor why some work runs on the CPU.
   Placement on_cpu(std::string_view reason);
 
  private:
   bool start_gpu();
+  Placement without_kernel(const std::string& cause);
   void say_once(const std::string& message);
 
   DeviceChoice choice_;
@@ -89,8 +80,9 @@ class DeviceSelector {
   std::optional<std::uint64_t> memory_budget_;
   Monitor& monitor_;
   Opener open_;
-  std::span<const gpu::Image> images_;
+  gpu::ImageSources sources_;
   std::unique_ptr<gpu::Device> device_;
+  std::unique_ptr<gpu::KernelProvider> provider_;
   std::string gpu_failure_;
   std::set<std::string> said_;
 };

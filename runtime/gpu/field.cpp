@@ -9,12 +9,14 @@ int words_needed(const Integer& modulus, Form form) {
   return words_for(NTL::NumBits(modulus) + (form == Form::kLazy ? 2 : 0));
 }
 
-Field::Field(const FieldShape& shape, Form form, const Integer& modulus)
-    : words_(shape.words), lanes_(shape.lanes) {
+Field::Field(const FieldShape& shape, Form form, const Integer& modulus) : Field(shape) {
   const auto factor = static_cast<std::uint32_t>(montgomery_factor(modulus));
   if (words_needed(modulus, form) > shape.words) {
     throw Error("a modulus of {} bits is too wide for a kernel of {} words", NTL::NumBits(modulus),
                 shape.words);
+  }
+  if (!shape.fixed_modulus.empty() && shape.fixed_modulus != to_digits(modulus, 16)) {
+    throw Error("a kernel for one modulus was given another");
   }
   // As Modulus and LazyModulus in the generated header, with the padding that they may have.
   std::vector<Integer> members{modulus, NTL::sqr(radix()) % modulus};

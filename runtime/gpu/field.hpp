@@ -21,11 +21,14 @@ int words_needed(const Integer& modulus, Form form);
 /// The host's side of a kernel's field.
 class Field {
  public:
-  /// Throws Error unless the modulus is odd, above 1, and fits.
+  /// Without a modulus, and so without parameters.
+  explicit Field(const FieldShape& shape) : words_(shape.words), lanes_(shape.lanes) {}
+
+  /// Throws Error unless the modulus is odd, above 1, fits, and is the shape's own if it has one.
   Field(const FieldShape& shape, Form form, const Integer& modulus);
 
   /// The kernel's Field::Parameters.
-  const PackedArgument& parameters() const { return parameters_; }
+  const FieldParameters& parameters() const { return parameters_; }
 
   std::size_t words() const { return words_; }
   std::size_t threads_for(std::size_t values) const { return values * lanes_; }
@@ -41,7 +44,7 @@ class Field {
  private:
   std::size_t words_;
   std::size_t lanes_;
-  PackedArgument parameters_;
+  FieldParameters parameters_;
 };
 
 }  // namespace limbsmith::gpu

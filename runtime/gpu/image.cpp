@@ -3,52 +3,40 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
+#include <bit>
+#include <map>
+#include <set>
+
+#include "support/parallel.hpp"
 
 namespace limbsmith::gpu {
-namespace {
-
-bool fits(const Image& image, std::string_view name, int words) {
-  return image.name == name && image.cost.width >= words;
-}
-
-}  // namespace
-
-int widest_supported_words() { return LIMBSMITH_MAX_WORDS; }
 
 std::string FieldShape::name() const {
-  return lanes > 1 ? fmt::format("{}:{}", strategy, lanes) : std::string(strategy);
+  const std::string text = fixed_modulus.empty() ? std::string(strategy) : "fixed modulus";
+  return lanes > 1 ? fmt::format("{}:{}", text, lanes) : text;
 }
 
-std::optional<int> narrowest_width(std::string_view name, int words,
-                                   std::span<const Image> images) {
-  std::optional<int> narrowest;
-  for (const Image& image : images) {
-    const int width = image.cost.width;
-    if (fits(image, name, words)) narrowest = std::min(width, narrowest.value_or(width));
-  }
-  return narrowest;
+/// Machine code also runs on the later cards of its generation.
+bool Image::is_embedded_for(int architecture) const {
+  return std::ranges::any_of(architectures, [&](int built) {
+    return built / 10 == architecture / 10 && built <= architecture;
+  });
 }
 
-std::vector<const Image*> usable_images(std::string_view name, int words, int architecture,
-                                        std::span<const Image> images) {
-  std::vector<const Image*> usable;
-  for (const Image& image : images) {
-    if (fits(image, name, words) && image.cost.oldest_architecture <= architecture &&
-        architecture <= image.cost.newest_architecture) {
-      usable.push_back(&image);
+int width_class(std::string_view name, int words) {
+  static const auto built = [] {
+    std::map<std::string_view, std::set<int>> widths;
+    for (const Image& image : runtime_images()) {
+      if (image.code != nullptr) widths[image.name].insert(image.field.words);
     }
-  }
-  return usable;
-}
-
-const Image* fastest_image(std::span<const Image* const> images, double load) {
-  const auto rank = [&](const Image* image) {
-    const KernelCost& cost = image->cost;
-    const double each = std::max(cost.busy_seconds, cost.least_seconds / load);
-    return std::pair(cost.width, each);
-  };
-  return images.empty() ? nullptr : *std::ranges::min_element(images, {}, rank);
+    return widths;
+  }();
+  const auto widths = built.find(name);
+  if (widths == built.end()) return words;
+  const auto fitting = widths->second.lower_bound(words);
+  if (fitting != widths->second.end()) return *fitting;
+  const std::size_t step = divide_up(std::bit_floor(static_cast<unsigned>(words)), 4);
+  return static_cast<int>(divide_up(words, step) * step);
 }
 
 }  // namespace limbsmith::gpu

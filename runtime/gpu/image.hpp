@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,49 +23,56 @@ struct FieldShape {
   int lanes = 1;  ///< threads to a value
   std::string_view modulus_source;
   SharedMemory shared_memory{};
+  std::string_view fixed_modulus{};  ///< in hexadecimal, if it is compiled in at a job's request
 
   /// As the generator's --strategy takes it.
   std::string name() const;
 };
 
-/// What an image is there for, and how fast the generator's measurements say that it is.
+/// How fast the generator's measurements say that an image is.
 struct KernelCost {
-  int width = 0;  ///< as configured; the field may be rounded up
-  int oldest_architecture = 0;
-  int newest_architecture = std::numeric_limits<int>::max();
   double busy_seconds = 0;   ///< a full multiprocessor's, for one step of one value
   double least_seconds = 0;  ///< for a step, however few the values
 };
 
-/// Machine code that the build has embedded. Widths that round to one field share its fatbin.
-struct Image {
-  std::string_view name;  ///< the template's, such as "ecm"
-  FieldShape field;
-  KernelCost cost{};
-  const void* fatbin = nullptr;
+/// Where an image is a candidate. It can also take any narrower number.
+struct ImageScope {
+  int least_words = 0;
+  int most_words = 0;
+  int oldest_architecture = 0;
+  bool preferred = true;  ///< by -Dstrategy
+  bool may_fix_modulus = false;
 };
 
-/// Empty in a build without CUDA.
-std::span<const Image> embedded_images();
+/// A kernel of the catalogue, for one field.
+struct Image {
+  std::string_view name;  ///< the kernel's, such as "ecm"
+  FieldShape field;
+  KernelCost cost{};
+  ImageScope scope{};
+  std::string_view id{};                 ///< the generator's name for it
+  std::span<const int> architectures{};  ///< that the build has embedded code for
+  const void* code = nullptr;            ///< null if it has yet to be compiled
 
-/// The widest field that the generator can make.
-int widest_supported_words();
+  bool is_embedded_for(int architecture) const;
+};
 
-/// The least width of at least `words` among the images of that name. Every card has it.
-std::optional<int> narrowest_width(std::string_view name, int words,
-                                   std::span<const Image> images = embedded_images());
+/// Numbers of the same class share batches. It is the narrowest built width that holds `words`,
+/// or beyond those one of four to an octave.
+int width_class(std::string_view name, int words);
 
-inline bool has_image(std::string_view name, int words,
-                      std::span<const Image> images = embedded_images()) {
-  return narrowest_width(name, words, images).has_value();
-}
+// The generator defines these.
 
-/// The images of that name that have a width of at least `words`, and code for the architecture.
-std::vector<const Image*> usable_images(std::string_view name, int words, int architecture,
-                                        std::span<const Image> images = embedded_images());
-
-/// Of those with the narrowest width, the one that steps a batch soonest if each multiprocessor has
-/// `load` of its values. Null if there is none.
-const Image* fastest_image(std::span<const Image* const> images, double load);
+/// Every image that it can make for the runtime. Empty in a build without CUDA.
+std::span<const Image> runtime_images();
+/// Changes with anything in the generator or the templates.
+std::string_view generator_digest();
+/// In words.
+int widest_field();
+int oldest_architecture();
+/// That of the card on which the costs were measured.
+int measured_architecture();
+/// The shared memory that a block may have.
+std::size_t shared_bytes_of(int architecture);
 
 }  // namespace limbsmith::gpu

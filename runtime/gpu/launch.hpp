@@ -2,29 +2,28 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 #include <vector>
 
 #include "gpu/device.hpp"
+#include "gpu/work.hpp"
+#include "kernels/formula.hpp"
 #include "support/parallel.hpp"
 
 namespace limbsmith::gpu {
 
-/// A struct that a kernel takes by value, whose size the host learns only as it runs.
-struct PackedArgument {
+/// A kernel's first parameter, whose size depends on the field.
+struct FieldParameters {
+  /// For a field in which each value has its own modulus, from that array on the device.
+  static FieldParameters of_each(const std::uint32_t* moduli) {
+    const auto address = std::bit_cast<std::array<std::uint32_t, 2>>(moduli);
+    return {{address.begin(), address.end()}};
+  }
+
   std::vector<std::uint32_t> words;
 };
-
-template <class T>
-void* argument_address(const T& argument) {
-  if constexpr (std::is_same_v<T, PackedArgument>) {
-    return const_cast<std::uint32_t*>(argument.words.data());
-  } else {
-    static_assert(std::is_trivially_copyable_v<T>);
-    return const_cast<T*>(&argument);
-  }
-}
 
 /// Small launches get small blocks, so that they reach every multiprocessor.
 inline Grid grid_for(const Card& card, const Kernel& kernel, std::size_t threads) {
@@ -36,14 +35,30 @@ inline Grid grid_for(const Card& card, const Kernel& kernel, std::size_t threads
   return {divide_up(threads, block), block};
 }
 
-/// Runs whole blocks with at least `threads` threads, and returns the kernel's time in seconds.
-/// The arguments' types must be exactly the kernel's.
-template <class... Arguments>
-double launch(Device& device, const Kernel& kernel, std::size_t threads,
-              const Arguments&... arguments) {
-  std::array<void*, sizeof...(Arguments)> addresses{argument_address(arguments)...};
-  return device.launch(kernel, grid_for(device.card(), kernel, threads), addresses);
-}
+/// A loaded kernel whose last parameter is an Args.
+template <class Args>
+class Launcher : public Kernel {
+  static_assert(std::is_trivially_copyable_v<Args>);
+
+ public:
+  Launcher(Placement where, EntryPoint<Args> entry)
+      : Kernel(where.device->load(*where.image, entry.name)), device_(where.device) {}
+
+  /// Runs whole blocks with at least `threads` threads, and returns the kernel's time in seconds.
+  double operator()(std::size_t threads, const FieldParameters& field, Args args) const {
+    std::array<void*, 2> addresses{const_cast<std::uint32_t*>(field.words.data()), &args};
+    return device_->launch(*this, grid_for(device_->card(), *this, threads), addresses);
+  }
+
+  /// The same for a kernel without a field.
+  double operator()(std::size_t threads, Args args) const {
+    std::array<void*, 1> addresses{&args};
+    return device_->launch(*this, grid_for(device_->card(), *this, threads), addresses);
+  }
+
+ private:
+  Device* device_;
+};
 
 /// Sizes launches to about a tenth of a second: short enough for progress and Ctrl-C, and long
 /// enough that the gaps between them cost nothing.

@@ -40,19 +40,6 @@ std::optional<LockedFile> LockedFile::lock(const std::filesystem::path& path, If
 LockedFile::LockedFile(std::filesystem::path path, int descriptor)
     : path_(std::move(path)), descriptor_(descriptor) {}
 
-LockedFile::~LockedFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-LockedFile::LockedFile(LockedFile&& other) noexcept
-    : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
-
-LockedFile& LockedFile::operator=(LockedFile&& other) noexcept {
-  std::swap(path_, other.path_);
-  std::swap(descriptor_, other.descriptor_);
-  return *this;
-}
-
 void LockedFile::replace(const std::function<void(const std::filesystem::path&)>& write) {
   const std::filesystem::path target = std::filesystem::canonical(path_);  // a link stays a link
   std::filesystem::remove(draft_of(target));
@@ -63,7 +50,7 @@ void LockedFile::replace(const std::function<void(const std::filesystem::path&)>
     std::filesystem::permissions(draft->path_, std::filesystem::status(target).permissions(),
                                  unsupported);
     write(draft->path_);
-    if (fsync(draft->descriptor_) != 0) throw_errno();
+    if (fsync(draft->descriptor_.get()) != 0) throw_errno();
     std::filesystem::rename(draft->path_, target);
   } catch (...) {
     draft->remove();

@@ -4,6 +4,8 @@
 #include <functional>
 #include <optional>
 
+#include "support/descriptor.hpp"
+
 namespace limbsmith {
 
 /// Keeps a file from other processes that ask for it in the same way. On a disk without locks,
@@ -14,10 +16,6 @@ class LockedFile {
 
   /// Nothing if another process has the file. Throws std::system_error if it cannot be opened.
   static std::optional<LockedFile> lock(const std::filesystem::path& path, IfAbsent if_absent);
-
-  ~LockedFile();
-  LockedFile(LockedFile&& other) noexcept;
-  LockedFile& operator=(LockedFile&& other) noexcept;
 
   const std::filesystem::path& path() const { return path_; }
 
@@ -32,7 +30,7 @@ class LockedFile {
   LockedFile(std::filesystem::path path, int descriptor);
 
   std::filesystem::path path_;
-  int descriptor_;
+  Descriptor descriptor_;
 };
 
 }  // namespace limbsmith

@@ -1,6 +1,7 @@
 runtime_paths += [
   'support/child_processes.cpp',
   'support/database.cpp',
+  'support/folders.cpp',
   'support/locked_file.cpp',
   'support/memory.cpp',
   'support/output_file.cpp',
@@ -8,4 +9,5 @@ runtime_paths += [
   'support/quantities.cpp',
   'support/state_folder.cpp',
   'support/state_store.cpp',
+  'support/subprocess.cpp',
 ]

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <functional>
 #include <random>
 #include <sstream>
@@ -11,6 +10,7 @@
 
 #include "support/checksum.hpp"
 #include "support/error.hpp"
+#include "support/folders.hpp"
 
 namespace limbsmith {
 namespace {
@@ -50,12 +50,7 @@ std::vector<StateFile> list_state_files(const std::filesystem::path& folder) {
 }  // namespace
 
 std::optional<std::filesystem::path> default_state_folder() {
-  for (const auto& [variable, below] :
-       {std::pair("XDG_STATE_HOME", "limbsmith"), std::pair("HOME", ".local/state/limbsmith")}) {
-    const char* const base = std::getenv(variable);
-    if (base != nullptr && base[0] == '/') return std::filesystem::path(base) / below;
-  }
-  return std::nullopt;
+  return user_folder("XDG_STATE_HOME", ".local/state");
 }
 
 std::vector<std::filesystem::path> state_files_of(const std::filesystem::path& folder,

@@ -1,6 +1,18 @@
 #pragma once
 
-// What a formula header needs to compile both as plain C++ and inside a kernel.
+// What a header needs to compile as plain C++, under nvcc and under NVRTC.
+
+#ifdef __CUDACC_RTC__  // which has no standard headers
+namespace std {
+using int32_t = int;
+using uint32_t = unsigned;
+using uint64_t = unsigned long;
+using size_t = decltype(sizeof 0);
+}  // namespace std
+#else
+#include <cstddef>
+#include <cstdint>
+#endif
 
 #ifdef __CUDACC__
 #define LIMBSMITH_FORMULA __device__ __forceinline__
@@ -11,3 +23,14 @@
 #define LIMBSMITH_FORMULA inline
 #define LIMBSMITH_UNROLL_IF(condition, count)
 #endif
+
+namespace limbsmith {
+
+/// Names a CUDA kernel whose last parameter is an Args. If it has a field, the field's parameters
+/// come before that.
+template <class Args>
+struct EntryPoint {
+  const char* name;
+};
+
+}  // namespace limbsmith

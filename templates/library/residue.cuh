@@ -116,6 +116,10 @@ class Residue : internal::ModulusLink<M> {
     return *this * reciprocal.value;
   }
   __device__ Residue square() const { return with(Ring::sqr(x_, checked(*this))); }
+  // This times w / 2^32, at a cost that is linear in the width.
+  __device__ Residue times_fraction(Word w) const {
+    return with(Ring::mul_word(x_, w, checked(*this)));
+  }
 
   __device__ bool is_zero() const { return Ring::is_zero(x_, modulus()); }
   __device__ bool operator==(const Residue& b) const {

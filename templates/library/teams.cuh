@@ -8,16 +8,6 @@ __device__ inline Word thread_in_block() {
 
 __device__ inline Word block_threads() { return blockDim.x * blockDim.y * blockDim.z; }
 
-// One thread, which goes its own way.
-struct Solo {
-  static constexpr int kLanes = 1;
-  __host__ __device__ static int rank() { return 0; }
-  __host__ __device__ static Word from(int /*rank*/, Word x) { return x; }
-  __host__ __device__ static bool all(bool condition) { return condition; }
-  __host__ __device__ static bool any_in_step(bool condition) { return condition; }
-  __host__ __device__ static void require_in_step() {}
-};
-
 // `Lanes` neighbouring lanes of a warp whose 32 lanes all make the same calls.
 template <int Lanes>
 struct Team {
@@ -41,6 +31,7 @@ struct Team {
 
   // Without this check, a routine that lacks some lanes gives wrong numbers to the others.
   __device__ __forceinline__ static void require_in_step() {
+    if (!kChecked) return;
     __syncwarp();
     require(__activemask() == ~0U,
             "all 32 lanes of a warp must make this call: see Warp::items() and select()");

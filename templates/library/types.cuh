@@ -24,7 +24,15 @@ namespace internal {
 
 using DoubleWord = unsigned long long;
 
-struct Solo;
+// One thread, which goes its own way. Team has the same members for several lanes.
+struct Solo {
+  static constexpr int kLanes = 1;
+  __host__ __device__ static int rank() { return 0; }
+  __host__ __device__ static Word from(int /*rank*/, Word x) { return x; }
+  __host__ __device__ static bool all(bool condition) { return condition; }
+  __host__ __device__ static bool any_in_step(bool condition) { return condition; }
+  __host__ __device__ static void require_in_step() {}
+};
 
 // Lets only this header make a value from its raw parts.
 struct FromParts {};
@@ -55,11 +63,17 @@ struct SliceType<Words, 1> {
 template <int Words, int Lanes>
 using SliceOf = typename SliceType<Words, Lanes>::Type;
 
+#ifdef LIMBSMITH_UNCHECKED
+inline constexpr bool kChecked = false;
+#else
+inline constexpr bool kChecked = true;
+#endif
+
 // Stops the kernel with a message, as assert() does, but whatever NDEBUG says.
 __device__ __forceinline__ void require([[maybe_unused]] bool condition,
                                         [[maybe_unused]] const char* message) {
 #ifdef __CUDA_ARCH__
-  if (condition) return;
+  if (!kChecked || condition) return;
 #if defined(__CUDACC_RTC__)
   __assertfail(message, "limbsmith", 0, "a kernel", 1);
 #elif defined(__linux__)
@@ -70,10 +84,10 @@ __device__ __forceinline__ void require([[maybe_unused]] bool condition,
 }
 
 // What the templates need to know of a kind of modulus.
-template <class Holders, int SliceWords, bool Lazy, bool Fixed = false, int Lanes = 1>
+template <class Holders, int SliceWords, bool Lazy, bool Fixed = false>
 struct Traits {
   using Team = Holders;
-  using Slice = SliceOf<SliceWords, Lanes>;
+  using Slice = SliceOf<SliceWords, Holders::kLanes>;
   static constexpr bool kLazy = Lazy;
   static constexpr bool kFixed = Fixed;
 };

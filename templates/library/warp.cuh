@@ -5,7 +5,7 @@ namespace internal {
 
 template <class Strategy, int Words, int Lanes>
 struct BoundModulus {
-  using Internal = Traits<Team<Lanes>, Words / Lanes, false, false, Lanes>;
+  using Internal = Traits<Team<Lanes>, Words / Lanes, false>;
   SliceOf<Words / Lanes, Lanes> n, r_squared;
   Word factor;
   Word table, scratch;  // addresses in shared memory
@@ -13,7 +13,7 @@ struct BoundModulus {
 
 template <class Strategy, int Words, int Lanes>
 struct BoundLazyModulus {
-  using Internal = Traits<Team<Lanes>, Words / Lanes, true, false, Lanes>;
+  using Internal = Traits<Team<Lanes>, Words / Lanes, true>;
   SliceOf<Words / Lanes, Lanes> n, r_squared, twice;
   Word factor;
   Word table, scratch;
@@ -51,12 +51,12 @@ struct Warp : SliceAccess<Team<Lanes>, Words> {
   __device__ static auto bind(const Prepared& m, const SharedMemory& shared) {
     require_prepared(m);
     Holders::require_in_step();
-    if constexpr (Strategy::kTableParts > 0) {
+    if constexpr (kChecked && Strategy::kTableParts > 0) {
       shared.require_room(shared_bytes(block_threads()));
       require(static_cast<Word>(__syncthreads_count(1)) == block_threads(),
               "every thread of the block must call bind()");
     }
-    return Internal::bind(m, shared.start());
+    return view_of(m, shared.start());
   }
 
   // A modulus for each number, from this lane's slice of n. Unless the status is kOk, m keeps its
@@ -65,44 +65,41 @@ struct Warp : SliceAccess<Team<Lanes>, Words> {
   [[nodiscard]] __device__ static Status prepare(Prepared& m, const Slice& n) {
     Holders::require_in_step();
     m.factor |= 1;
-    return Internal::prepare(m, n);
+    return derive(m, n);
   }
-
-  // The same without the checks, for kernels whose launches the runtime makes.
-  struct Internal {
-    __device__ static Modulus bind(const limbsmith::Modulus<Words>& m, void* shared) {
-      return with_table({load(m.n), load(m.r_squared), m.factor}, shared);
-    }
-    __device__ static LazyModulus bind(const limbsmith::LazyModulus<Words>& m, void* shared) {
-      const Modulus own = with_table({load(m.n), load(m.r_squared), m.factor}, shared);
-      return {own.n, own.r_squared, load(m.twice), own.factor, own.table, own.scratch};
-    }
-
-    [[nodiscard]] __device__ static Status prepare(Modulus& m, const Slice& n) {
-      static_assert(Strategy::kTableParts == 0, "a table serves one modulus: use bind()");
-      const Word low = Holders::from(0, n.word[0]);
-      Modulus own{n, {}, montgomery_factor(low)};
-      own.r_squared = r_squared(own);
-      if (low % 2 == 0) return Status::kEvenModulus;
-      m = own;
-      return Status::kOk;
-    }
-    [[nodiscard]] __device__ static Status prepare(LazyModulus& m, const Slice& n) {
-      const Word top = n.word[Words / Lanes - 1];
-      const bool is_full = Holders::from(Lanes - 1, top) >> 30 != 0;
-      const Word bit_from_below = Holders::from(rank() + Lanes - 1, top) >> 31;
-      Modulus own{};
-      if (const Status status = prepare(own, n); status != Status::kOk) return status;
-      if (is_full) return Status::kNoSpareBits;
-      m = {own.n, own.r_squared, Slices::from_words(words_of(own.n) << 1 | bit_from_below),
-           own.factor};
-      return Status::kOk;
-    }
-  };
 
  private:
   using Holders = Team<Lanes>;
   using Slices = SliceType<Words / Lanes, Lanes>;
+
+  __device__ static Modulus view_of(const limbsmith::Modulus<Words>& m, void* shared) {
+    return with_table({load(m.n), load(m.r_squared), m.factor}, shared);
+  }
+  __device__ static LazyModulus view_of(const limbsmith::LazyModulus<Words>& m, void* shared) {
+    const Modulus own = with_table({load(m.n), load(m.r_squared), m.factor}, shared);
+    return {own.n, own.r_squared, load(m.twice), own.factor, own.table, own.scratch};
+  }
+
+  [[nodiscard]] __device__ static Status derive(Modulus& m, const Slice& n) {
+    static_assert(Strategy::kTableParts == 0, "a table serves one modulus: use bind()");
+    const Word low = Holders::from(0, n.word[0]);
+    Modulus own{n, {}, montgomery_factor(low)};
+    own.r_squared = r_squared(own);
+    if (low % 2 == 0) return Status::kEvenModulus;
+    m = own;
+    return Status::kOk;
+  }
+  [[nodiscard]] __device__ static Status derive(LazyModulus& m, const Slice& n) {
+    const Word top = n.word[Words / Lanes - 1];
+    const bool is_full = Holders::from(Lanes - 1, top) >> 30 != 0;
+    const Word bit_from_below = Holders::from(rank() + Lanes - 1, top) >> 31;
+    Modulus own{};
+    if (const Status status = derive(own, n); status != Status::kOk) return status;
+    if (is_full) return Status::kNoSpareBits;
+    m = {own.n, own.r_squared, Slices::from_words(words_of(own.n) << 1 | bit_from_below),
+         own.factor};
+    return Status::kOk;
+  }
 
   // Doubles n's top bit up to 2^Words in Montgomery form, which five squares take to R.
   __device__ static Slice r_squared(const Modulus& m) {
@@ -178,17 +175,6 @@ struct Cios {
     }
     return status;
   }
-
-  struct Internal {
-    template <class Prepared>
-    __device__ static const Prepared& bind(const Prepared& m, void* /*shared*/) {
-      return m;
-    }
-    template <class Prepared>
-    [[nodiscard]] __device__ static Status prepare(Prepared& m, const Slice& n) {
-      return limbsmith::prepare(m, n);
-    }
-  };
 };
 
 }  // namespace limbsmith

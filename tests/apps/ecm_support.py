@@ -22,11 +22,6 @@ def gmp_ecm(*arguments, stdin=""):
     return subprocess.run(command, input=stdin, capture_output=True, text=True)
 
 
-def require_room(device, widths, n):
-    if device == "gpu" and n.bit_length() + 2 > 32 * widths[-1]:
-        pytest.skip("no kernel is wide enough")
-
-
 def start(ecm, *arguments, stdin):
     process = ecm.start(*arguments)
     process.stdin.write(stdin)

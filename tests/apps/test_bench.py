@@ -1,4 +1,4 @@
-"""limbsmith-bench-N and the sweep. No test here depends on a speed."""
+"""limbsmith-bench and the sweep. No test here depends on a speed."""
 
 import json
 import re
@@ -27,6 +27,13 @@ def test_json_has_every_rate(app, device, widths):
         assert report["shares"]["mul"] == pytest.approx(share)
         for key, rate in report["rates"].items():
             assert report["candidates"][key][report["strategies"][key]] == rate
+
+
+def test_any_width_can_be_timed(app, device):
+    (report,) = app("limbsmith-bench").json("--words", 5, "--device", device)
+    assert report["words"] == 5
+    assert all(rate > 0 for rate in report["rates"].values())
+    assert "give the width" in app("limbsmith-bench")().stderr
 
 
 def test_the_library_has_rates_for_powers_and_fixed_moduli(app, device, widths):

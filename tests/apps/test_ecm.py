@@ -11,15 +11,14 @@ import subprocess
 
 import pytest
 
-from ecm_support import HARD, gmp_ecm, needs_gmp_ecm, require_room, saved
+from ecm_support import HARD, gmp_ecm, needs_gmp_ecm, saved
 
 F8 = 2**256 + 1
 M101 = "2^101-1"
 M101_FACTORS = ["7432339208719", "341117531003194129"]
 
 
-def test_factors_the_eighth_fermat_number(ecm, device, widths):
-    require_room(device, widths, F8)
+def test_factors_the_eighth_fermat_number(ecm, device):
     result = ecm("--factor", "2^256+1", "--device", device, "--seed", 1)
     assert result.stdout == f"2^256+1 = 1238926361552897 * {F8 // 1238926361552897}\n"
     assert result.returncode == 0
@@ -94,10 +93,9 @@ def test_save_lines_are_gmp_ecms(ecm, device, tmp_path):
 
 
 @needs_gmp_ecm
-def test_gmp_ecm_resumes_into_stage_2(ecm, device, vectors, widths, tmp_path):
+def test_gmp_ecm_resumes_into_stage_2(ecm, device, vectors, tmp_path):
     rows = [row for row in vectors("ecm_factors") if row["stage"] == "2"][:4]
     for index, row in enumerate(rows):
-        require_room(device, widths, int(row["n"]))
         path = tmp_path / str(index)
         curve = ["-c", 1, "-sigma", f"3:{row['sigma']}"]
         ecm("--device", device, *curve, "-save", path, row["b1"], 0, stdin=row["n"])
@@ -106,8 +104,7 @@ def test_gmp_ecm_resumes_into_stage_2(ecm, device, vectors, widths, tmp_path):
 
 
 @needs_gmp_ecm
-def test_after_a_find_the_cofactor_is_saved_and_resumes(ecm, device, widths, tmp_path):
-    require_room(device, widths, 5**139)
+def test_after_a_find_the_cofactor_is_saved_and_resumes(ecm, device, tmp_path):
     path = tmp_path / "save"
     curves = ["-c", 32, "-sigma", "3:1403008725"]
     (report,) = ecm.json(
@@ -358,8 +355,8 @@ def test_a_terminal_gets_a_progress_bar(ecm):
 
 
 @pytest.mark.parametrize("choice", ["auto", "cpu"])
-def test_a_number_wider_than_every_kernel_runs_on_the_cpu(ecm, widths, tmp_path, choice):
-    n = next(x for k in range(999) if is_rough(x := 2 ** (32 * widths[-1]) + 1 + 2 * k))
+def test_a_number_wider_than_every_kernel_runs_on_the_cpu(ecm, tmp_path, choice):
+    n = next(x for k in range(999) if is_rough(x := 2**32768 + 1 + 2 * k))
     path = tmp_path / "save"
     result = ecm("--device", choice, "-c", 2, "-sigma", "3:1000", "-save", path, 5, 0, stdin=hex(n))
     assert (result.returncode, len(saved(path))) == (0, 2)
@@ -373,13 +370,16 @@ def test_numbers_at_the_edge_of_each_width(ecm, widths, tmp_path):
     for device in ("cpu", "gpu"):
         path = tmp_path / device
         curves = ["-c", 5, "-sigma", "3:1000", "-save", path]
-        result = ecm("--device", device, *curves, 20, 0, stdin="\n".join(map(str, numbers)))
+        ecm("--device", device, *curves, 20, 0, stdin="\n".join(map(str, numbers)))
         results[device] = sorted(saved(path), key=lambda line: int(line["N"]))
-    assert results["gpu"] == [
-        line for line in results["cpu"] if int(line["N"]).bit_length() <= 32 * widths[-1] - 2
-    ]
-    assert len(results["gpu"]) >= 5 * (len(numbers) - 4)
-    assert f"line {len(numbers)}: the number" in result.stderr
+    assert results["gpu"] == results["cpu"]
+    assert len(results["gpu"]) == 5 * len(numbers)
+
+
+@pytest.mark.gpu
+def test_a_number_wider_than_every_kernel_is_refused_on_the_gpu(ecm):
+    result = ecm("-gpu", "-c", 1, 5, 0, stdin="2^32768+1")
+    assert "line 1: the number needs 1025 words, and GPU kernels end at 1024" in result.stderr
 
 
 def is_rough(n):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ecm_support import HARD, gmp_ecm, needs_gmp_ecm, require_room, saved
+from ecm_support import HARD, gmp_ecm, needs_gmp_ecm, saved
 
 # The curve 3:1453027360 finds this factor in stage 2, at the prime 7393.
 N = 66955751844124594814248420514215108438425124740949701470891
@@ -129,8 +129,7 @@ def test_several_processes_append_to_one_file(ecm, tmp_path):
     assert sorted(int(line["SIGMA"]) for line in saved(path)[1:]) == list(range(100, 1600))
 
 
-def test_as_yafu_runs_it(ecm, device, widths, tmp_path):
-    require_room(device, widths, N)
+def test_as_yafu_runs_it(ecm, device, tmp_path):
     path = tmp_path / "gpu_ecm_resume.txt"
     card = ["-gpu", "-cgbn", "-gpudevice", 0] if device == "gpu" else on(device)
     options = ["-sigma", f"3:{SIGMA - 31}", "-save", path, *card, "-gpucurves", 32]
@@ -158,8 +157,7 @@ def test_as_ecm_py_runs_it(ecm):
     assert lines[found + 1] == f"Found prime factor of 12 digits: {FACTOR}"
 
 
-def test_as_ecm_wrapper_runs_it(ecm, device, widths):
-    require_room(device, widths, N)
+def test_as_ecm_wrapper_runs_it(ecm, device):
     options = [*on(device), "-gpucurves", 4, "-v", "-timestamp", "-param", 3, "-sigma", SIGMA - 3]
     text = ecm(*options, "-c", 4, 7392, 739300, stdin=str(N)).stdout
     assert re.search(r"GMP-ECM (\d+\.\d+)", text)

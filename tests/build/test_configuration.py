@@ -32,6 +32,20 @@ class Tree:
         command = ["meson", "setup", self.build, self.source, "-Dtests=disabled", *options]
         return self.run(*command, fails=fails)
 
+    def reconfigure(self, option, fails=False):
+        return self.run(
+            "meson", "setup", "--reconfigure", self.build, self.source, option, fails=fails
+        )
+
+    def architectures(self):
+        """Of each image that the build would compile."""
+        steps = self.ninja("-t", "commands", *IMAGE_TABLES).splitlines()
+        return {
+            re.search(r"-o templates/(\w+)\.fatbin", step)[1]: re.findall(r"sm_(\d+)", step)
+            for step in steps
+            if "-fatbin" in step
+        }
+
     def configure(self, option):
         self.run("meson", "configure", self.build, option)
 
@@ -53,9 +67,11 @@ def tree(tmp_path):
     return Tree(tmp_path)
 
 
-@pytest.mark.parametrize(("words", "bad"), [("0", "0"), ("8,abc", "abc"), ("513", "513"), ("", "")])
+@pytest.mark.parametrize(
+    ("words", "bad"), [("0", "0"), ("8,abc", "abc"), ("1025", "1025"), ("", "")]
+)
 def test_a_bad_width_stops_configuration(tree, words, bad):
-    assert f"from 1 to 512, not '{bad}'" in tree.setup(f"-Dwords={words}", fails=True)
+    assert f"from 1 to 1024, not '{bad}'" in tree.setup(f"-Dwords={words}", fails=True)
 
 
 @pytest.mark.parametrize(
@@ -67,21 +83,9 @@ def test_a_bad_strategy_stops_configuration(tree, strategy, message):
 
 
 def test_a_named_strategy_has_code_only_where_it_can_run(tree, nvcc):
-    tree.setup("-Dwords=8", "-Dstrategy=tensor", "-Dcuda_arch=75")
-    kernels = {}
-    for image in ("rho_8", "rho_8_tensor"):
-        tree.ninja(f"templates/{image}.fatbin")
-        kernels[image] = b"rho_walk" in (tree.build / f"templates/{image}.fatbin").read_bytes()
-    assert kernels == {"rho_8": True, "rho_8_tensor": False}
-
-
-def test_the_hosts_sizes_follow_the_generator(tree, nvcc):
-    tree.setup("-Dwords=8", "-Dstrategy=tensor")
-    table = tree.build / "templates/runtime_images.configured"
-    assert "{1024,48}" in table.read_text()
-    tree.edit("generator/limbsmith/strategies/tensor.py", "self.run + 1 | 1", "self.run + 3 | 1")
-    tree.ninja("build.ninja")
-    assert "{1024,80}" in table.read_text()
+    tree.setup("-Dwords=8", "-Dstrategy=tensor", "-Dcuda_arch=75,80,120")
+    built = tree.architectures()
+    assert (built["rho_8"], built["rho_8_tensor"]) == (["75"], ["80", "120"])
 
 
 def test_only_what_changed_is_compiled(tree, nvcc):
@@ -117,10 +121,12 @@ def test_a_kernel_is_one_new_folder(tree, nvcc):
     folder.mkdir()
     (folder / "kernel.toml").write_text('[toy]\ntemplate = "cube.cu"\nfields = "fastest"\n')
     (folder / "cube.cu.j2").write_text(TOY_KERNEL)
-    tree.setup("-Dwords=1,2")
+    tree.setup("-Dwords=2")
     assert tree.compiled_images("templates/toy_2.fatbin") == {"toy_2"}
-    table = (tree.build / "templates/runtime_images.configured").read_text()
-    assert (table.count('{"toy",'), table.count('{"routines",')) == (2, 0)
+    tree.ninja(IMAGE_TABLES[0])
+    table = (tree.build / IMAGE_TABLES[0]).read_text()
+    assert all(text in table for text in ["FATBIN(toy_2,", '"toy_17_tensor"'])
+    assert "routines" not in table
     inspect = [tree.build / "generator/limbsmith", "inspect", "--words=1", "--nvcc", nvcc, "--json"]
     assert '"toy_cube"' in tree.run(*inspect)
 
@@ -128,23 +134,16 @@ def test_a_kernel_is_one_new_folder(tree, nvcc):
     assert "toy/kernel.toml: 'quickest' is not" in tree.ninja("build.ninja", fails=True)
 
 
-def test_every_architecture_compiles_and_others_are_refused(tree, nvcc):
-    tree.setup("-Dwords=2", "-Dcuda_arch=75,120")
-    assert {"ecm_2", "batch_2", "cryptonight"} < tree.compiled_images()
-
-    tree.configure("-Dcuda_arch=75,80,86,89,90,100,120")
+def test_the_architectures_are_those_asked_for(tree, nvcc):
+    assert "sm_75, sm_120" in tree.setup("-Dwords=2", "-Dcuda_arch=75,120")
     assert tree.compiled_images("templates/ecm_2.fatbin") == {"ecm_2"}
-    targets = tree.build / "templates/targets.options"
-    assert re.findall(r"sm_(\d+)", targets.read_text()) == "75 80 86 89 90 100 120".split()
 
-    tree.configure("-Dcuda_arch=8.6")
-    assert tree.compiled_images("templates/ecm_2.fatbin") == {"ecm_2"}
-    assert re.findall(r"sm_(\d+)", targets.read_text()) == ["86"]
+    tree.reconfigure("-Dcuda_arch=8.6")
+    tree.configure("-Dwords=1")
+    tree.ninja("build.ninja")
+    assert tree.architectures()["ecm_1"] == ["86"]
 
-    tree.configure("-Dcuda_arch=70")
-    assert "'70' is no list of GPU architectures" in tree.ninja(
-        "templates/ecm_2.fatbin", fails=True
-    )
+    assert "'70' is no list of GPU architectures" in tree.reconfigure("-Dcuda_arch=70", fails=True)
 
 
 def test_a_spill_in_a_bare_routine_fails_the_build(tree, nvcc):

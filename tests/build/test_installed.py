@@ -71,6 +71,12 @@ def test_the_installed_programs_run(prefix, examples):
 
 
 @pytest.mark.packaging
+def test_an_installed_tree_compiles_on_demand(prefix, examples, nvcc):
+    run(prefix / "bin/limbsmith", "cache", "fill", "--words=3", "--kernels=rho", "--arch=86")
+    assert "rho_3" in run(prefix / "bin/limbsmith", "cache", "list")
+
+
+@pytest.mark.packaging
 def test_links_to_the_programs_run(prefix, examples):
     for name in ("limbsmith", "limbsmith-ecm"):
         Path(name).symlink_to(prefix / "bin" / name)
@@ -127,8 +133,8 @@ def test_as_a_meson_subproject(examples, nvcc):
         "-Doptimization=0",
         "-Ddebug=false",
     ]
-    run("meson", "setup", "build", "--force-fallback-for=limbsmith", *options)
-    assert "Kernels are for sm_80" in run("ninja", "-C", "build", "miller_rabin", "curve_points")
+    assert "sm_80" in run("meson", "setup", "build", "--force-fallback-for=limbsmith", *options)
+    run("ninja", "-C", "build", "miller_rabin", "curve_points")
     check_programs(Path("build"))
     assert json.loads(run("meson", "introspect", "build", "--tests")) == []
 

@@ -183,11 +183,11 @@ def test_an_unchanged_file_is_not_rewritten(tmp_path):
     assert "Number<3>" in path.read_text()
 
 
-@pytest.mark.parametrize("words", ["0", "-1", "abc", "513", "8.0", "", "9" * 5000])
+@pytest.mark.parametrize("words", ["0", "-1", "abc", "1025", "8.0", "", "9" * 5000])
 def test_a_bad_width_is_named(words):
     result = limbsmith("emit", f"--words={words}")
     assert (result.returncode, result.stdout) == (1, "")
-    assert f"from 1 to 512, not '{words}'" in result.stderr
+    assert f"from 1 to 1024, not '{words}'" in result.stderr
 
 
 @pytest.mark.parametrize("file_format", ["cuh", "ptx"])
@@ -242,7 +242,7 @@ def test_the_format_follows_the_files_name_unless_it_is_given(
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [("emit --word 1", "unrecognized arguments"), ("help", r"prove'?\)$")],
+    [("emit --word 1", "unrecognized arguments"), ("help", r"cache'?\)$")],
 )
 def test_no_abbreviation_is_taken_and_no_internal_command_is_offered(capsys, arguments, message):
     with pytest.raises(SystemExit):

@@ -127,7 +127,7 @@ def test_a_fault_in_one_format_alone_is_reported(run, monkeypatch, file_format, 
     ("arguments", "cause"),
     [
         ([], "give --words"),
-        (["--words", "0"], "from 1 to 512"),
+        (["--words", "0"], "from 1 to 1024"),
         (["--words", "2", "{header}"], "not both"),
         (["--modulus", "2^64"], "even"),
         (["--modulus", "2^64", "{header}"], "even"),

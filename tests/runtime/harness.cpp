@@ -28,15 +28,11 @@ std::string flattened(const nlohmann::json& value) {
 /// Gives each test its own XDG_STATE_HOME, so that none reads or leaves a state file elsewhere.
 class StateHome : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo& /*test*/) override {
-    folder_ = testing::TempDir() + "limbsmith-state-XXXXXX";
-    if (mkdtemp(folder_.data()) == nullptr) throw Error("cannot create {}", folder_);
-    setenv("XDG_STATE_HOME", folder_.c_str(), 1);
+    setenv("XDG_STATE_HOME", folder_.emplace().path().c_str(), 1);
   }
-  void OnTestEnd(const testing::TestInfo& /*test*/) override {
-    std::filesystem::remove_all(folder_);
-  }
+  void OnTestEnd(const testing::TestInfo& /*test*/) override { folder_.reset(); }
 
-  std::string folder_;
+  std::optional<TemporaryFolder> folder_;
 };
 
 /// Only on a machine without a card, or in a build that was asked to leave CUDA out.
@@ -52,11 +48,13 @@ bool may_skip_gpu_tests() {
 }
 
 int run_all(bool on_gpu) {
+  const TemporaryFolder cache_home;
+  setenv("XDG_CACHE_HOME", cache_home.path().c_str(), 1);
   Monitor silent;
   std::optional<DeviceSelector> made;
   try {
     made.emplace(DeviceChoice::parse(on_gpu ? "gpu" : "cpu"), available_cores(), silent,
-                 gpu::Device::open, bench::all_images());
+                 gpu::Device::open, gpu::ImageSources{bench::all_images()});
   } catch (const Error& error) {
     const bool skipped = on_gpu && may_skip_gpu_tests();
     fmt::print("{}: {}\n", skipped ? "skipped" : "the tests cannot run", error.what());
@@ -74,19 +72,34 @@ int run_all(bool on_gpu) {
 
 DeviceSelector& devices() { return *chosen; }
 
-bool serves(std::string_view image, int words) {
-  return !devices().gpu_required() || gpu::has_image(image, words, bench::all_images());
+TemporaryFolder::TemporaryFolder() {
+  std::string name = testing::TempDir() + "limbsmith-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw Error("cannot create {}", name);
+  path_ = name;
 }
 
-std::vector<Placement> every_field(std::string_view image) {
-  gpu::Device* device = devices().place(WorkEstimate::unbounded(image, 1)).device;
-  if (device == nullptr) throw Error("this test needs --gpu");
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code left;
+  std::filesystem::remove_all(path_, left);
+}
+
+bool is_built(std::string_view kernel, int words) {
+  return !devices().gpu_required() ||
+         std::ranges::any_of(every_field(kernel), [&](const Placement& where) {
+           return where.image->field.words >= words;
+         });
+}
+
+std::vector<Placement> every_field(std::string_view kernel) {
+  if (!devices().has_gpu()) throw Error("this test needs --gpu");
+  gpu::Device& device = devices().device();
   std::vector<Placement> all;
-  for (const gpu::Image* each :
-       gpu::usable_images(image, 1, device->card().architecture, bench::all_images())) {
-    all.push_back({device, each});
+  for (const gpu::Image& each : bench::all_images()) {
+    if (each.name == kernel && each.is_embedded_for(device.card().architecture)) {
+      all.push_back({&device, &each});
+    }
   }
-  if (all.empty()) throw Error("no image is named {}", image);
+  if (all.empty() && kernel != "ecm_many") throw Error("no {} is built for this card", kernel);
   return all;
 }
 

@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -17,11 +18,26 @@ namespace limbsmith::test {
 /// The back end under test.
 DeviceSelector& devices();
 
-/// Whether the back end under test has a kernel this wide; the CPU always does.
-bool serves(std::string_view image, int words);
+/// Whether the back end under test takes this width without compiling; the CPU always does.
+bool is_built(std::string_view kernel, int words);
 
-/// Each image of that name that the GPU under test has code for. Throws Error if there is none.
-std::vector<Placement> every_field(std::string_view image);
+/// Each image of a kernel that the build has embedded for the GPU under test. Throws Error if there
+/// is none, but for ecm_many, which a build of wide kernels lacks.
+std::vector<Placement> every_field(std::string_view kernel);
+
+/// It is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
 
 /// Each row of a file in tests/vectors. A list's items are joined by spaces, and null is "".
 using Row = std::map<std::string, std::string>;

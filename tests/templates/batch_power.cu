@@ -24,9 +24,10 @@ int main() {
   std::vector<Whole> unfinished(kCount);
   std::vector<Slice> tables(kThreads * ((1 << kWindow) + 1));
   for (const int first : {2 * kWindow, kWindow, 0}) {
-    launch(batch_power, kThreads, 0, m, powers.data(), kCount, &ys[0].word[first],
-           std::min(kWindow, kExponentWords - first), kExponentWords, tables.data(), kWindow,
-           unfinished.data(), first == 2 * kWindow, first == 0);
+    launch(batch_power, kThreads, 0, m,
+           batch::Args{powers[0].word, kCount, &ys[0].word[first],
+                       std::min(kWindow, kExponentWords - first), kExponentWords, tables[0].word,
+                       kWindow, unfinished[0].word, first == 2 * kWindow, first == 0});
   }
   for (int i = 0; i < kCount; ++i) {
     const mpz_class x = to_mpz(xs[i]), y = to_mpz(ys[i]);

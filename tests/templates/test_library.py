@@ -13,6 +13,7 @@ from emulated import emulated
 from limbsmith.choice import candidates
 from limbsmith.field import Field
 from limbsmith.fixed import fixed_field
+from limbsmith.places import TEMPLATES
 from limbsmith.render import Renderer
 
 HERE = Path(__file__).parent
@@ -78,7 +79,8 @@ def emulate(build, folder, parts):
 
 
 def run_on_emulator(build, folder, source):
-    options = ["-std=c++20", f"-I{HERE}", f"-I{folder}", "-include", "emulator/cuda.hpp", "-xc++"]
+    options = ["-std=c++20", "-include", "emulator/cuda.hpp", "-xc++"]
+    options += [f"-I{path}" for path in (HERE, folder, TEMPLATES)]
     libraries = ["-xnone", build / "tests/libemulator.a", "-lgmpxx", "-lgmp"]
     run(os.environ.get("CXX", "c++"), *options, source, *libraries, "-o", folder / "program")
     return int(run(folder / "program"))

@@ -1,6 +1,5 @@
 """A mistake with the header does not compile, or stops its kernel with a message."""
 
-import ctypes
 import os
 import shutil
 import subprocess
@@ -75,21 +74,10 @@ def test_what_does_not_compile(statement, message):
 
 
 @pytest.mark.parametrize("standard", ["c++17", "c++20"])
-def test_nvrtc_compiles_the_header(nvcc, standard):
-    (path,) = {each.resolve() for each in nvcc.resolve().parents[1].glob("lib*/libnvrtc.so")}
-    nvrtc, program, size = ctypes.CDLL(path), ctypes.c_void_p(), ctypes.c_size_t()
+def test_nvrtc_compiles_the_header(nvrtc, standard):
     fixed = Renderer().render("arithmetic/header.cuh", fixed_field(2**89 - 1, name="Prime"))
     source = header(8, "tensor") + fixed + KERNEL.replace("STATEMENT", RIGHT)
-    assert (
-        nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.encode(), None, 0, None, None) == 0
-    )
-    options = (ctypes.c_char_p * 2)(f"-std={standard}".encode(), b"-arch=compute_80")
-    status = nvrtc.nvrtcCompileProgram(program, len(options), options)
-    nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))
-    log = ctypes.create_string_buffer(size.value)
-    nvrtc.nvrtcGetProgramLog(program, log)
-    nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
-    assert (status, log.value) == (0, b""), log.value.decode()
+    assert b".entry" in nvrtc.compile(source, {}, "compute_80", standard)
 
 
 ANYWHERE = {

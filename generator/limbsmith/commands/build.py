@@ -1,15 +1,24 @@
-"""The internal commands, which Meson and maintainers run."""
+"""The internal commands, which Meson, the runtime and maintainers run."""
 
 import argparse
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from limbsmith import architectures, catalogue, choice, images, measurements, output
-from limbsmith.commands import options
-from limbsmith.field import MAX_WORDS, Field, parse_widths, parse_words
-from limbsmith.places import PACKAGE, TEMPLATES, package_sources
-from limbsmith.render import Renderer
+from limbsmith import (
+    architectures,
+    catalogue,
+    choice,
+    embedding,
+    image_table,
+    images,
+    measurements,
+    output,
+)
+from limbsmith.commands import compile as compile_command
+from limbsmith.field import parse_widths
+from limbsmith.places import PACKAGE, TEMPLATES, all_sources, package_sources
+from limbsmith.render import ARITHMETIC_TEMPLATES, Renderer
 
 
 def _add_outputs(parser: argparse.ArgumentParser) -> None:
@@ -28,57 +37,68 @@ def _write_outputs(arguments: argparse.Namespace, text: str, sources: Iterable[P
 
 def _configure_render(parser: argparse.ArgumentParser) -> None:
     _add_outputs(parser)
-    options.add_field_options(parser)
-    parser.add_argument("--newest", type=int, help="leave out the code for later architectures")
-    parser.add_argument("template")
+    parser.add_argument("--header", action="store_true", help="the one that the image includes")
+    parser.add_argument("image", type=images.find)
     parser.set_defaults(run=_render)
 
 
 def _render(arguments: argparse.Namespace) -> None:
-    field: Field | None = None
-    if arguments.modulus:
-        field = options.fixed_field(arguments)
-    elif arguments.words:
-        words = parse_words(arguments.words)
-        field = choice.choose(words, architectures.NO_NEWEST, arguments.strategy)
-    renderer = Renderer()
-    text = renderer.render(arguments.template, field)
-    if field and arguments.newest:
-        text = architectures.limited(text, field.oldest_architecture, arguments.newest)
-    _write_outputs(arguments, text, renderer.sources)
+    renderer, image = Renderer(), arguments.image
+    template = ARITHMETIC_TEMPLATES["cuh"] if arguments.header else image.kernel.template
+    _write_outputs(arguments, renderer.render(template, image.field), renderer.sources)
 
 
-def _configure_targets(parser: argparse.ArgumentParser) -> None:
-    _add_outputs(parser)
+def _configure_architectures(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nvcc", type=Path, required=True)
-    parser.add_argument("--build-folder", type=Path, required=True)
-    parser.set_defaults(run=_targets)
+    parser.add_argument("--log", type=Path, required=True)
+    parser.set_defaults(run=_architectures)
 
 
-def _targets(arguments: argparse.Namespace) -> None:
-    """Writes nvcc's options for the architectures of a Meson build."""
-    folder = arguments.build_folder
-    chosen = architectures.choose(architectures.meson_request(folder), arguments.nvcc)
-    print("Kernels are for", ", ".join(f"sm_{code}" for code in chosen))
-    text = "".join(f"-gencode=arch=compute_{code},code=sm_{code}\n" for code in chosen)
-    _write_outputs(arguments, text, [architectures.meson_record(folder)])
+def _architectures(arguments: argparse.Namespace) -> None:
+    request = architectures.meson_request(arguments.log)
+    print(*architectures.choose(request, arguments.nvcc), sep=",")
 
 
-def _configure_fields(parser: argparse.ArgumentParser) -> None:
+def _add_build_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--words", required=True)
     parser.add_argument("--strategy", default=choice.AUTOMATIC)
-    parser.set_defaults(run=_fields)
+    parser.add_argument("--architectures", default="", help="none for a build without CUDA")
 
 
-def _fields(arguments: argparse.Namespace) -> None:
-    """Prints what Meson configures with, as lines of a kind and its attributes."""
-    widths = parse_widths(arguments.words)
-    plan = images.plan(widths, arguments.strategy)
-    print("widths", MAX_WORDS, *widths)
-    print("sources", *(path.relative_to(PACKAGE) for path in package_sources()))
-    print("catalogue", *(path.relative_to(TEMPLATES) for path in catalogue.files()))
-    for image in plan:
-        print("image", *(f"{key}={value}" for key, value in image.attributes.items()))
+def _planned(arguments: argparse.Namespace) -> dict[images.Image, list[int]]:
+    targets = [int(code) for code in arguments.architectures.split(",") if code]
+    return embedding.plan(parse_widths(arguments.words), arguments.strategy, targets)
+
+
+def _configure_plan(parser: argparse.ArgumentParser) -> None:
+    _add_build_options(parser)
+    parser.set_defaults(run=_plan)
+
+
+def _plan(arguments: argparse.Namespace) -> None:
+    """Prints what Meson configures with, as lines of a kind and its items."""
+    planned = _planned(arguments)
+    print("widths:", *parse_widths(arguments.words))
+    print("sources:", *(path.relative_to(PACKAGE) for path in package_sources()))
+    print("catalogue:", *(path.relative_to(TEMPLATES) for path in catalogue.files()))
+    for image, targets in planned.items():
+        header = image.field.stem if image.field else "-"
+        user, codes = image.kernel.used_by.value, ",".join(map(str, targets))
+        print("image:", image.id, header, user, image.forbids_spills, codes)
+
+
+def _configure_table(parser: argparse.ArgumentParser) -> None:
+    _add_outputs(parser)
+    _add_build_options(parser)
+    parser.add_argument("user", type=catalogue.User)
+    parser.set_defaults(run=_table)
+
+
+def _table(arguments: argparse.Namespace) -> None:
+    folder = arguments.output.resolve().parent
+    text = image_table.table(arguments.user, arguments.strategy, _planned(arguments), folder)
+    sources = all_sources()
+    _write_outputs(arguments, text, sources + sorted({path.parent for path in sources}))
 
 
 def _configure_measurements(parser: argparse.ArgumentParser) -> None:
@@ -87,7 +107,9 @@ def _configure_measurements(parser: argparse.ArgumentParser) -> None:
 
 COMMANDS = {
     "_render": _configure_render,
-    "_targets": _configure_targets,
-    "_fields": _configure_fields,
+    "_architectures": _configure_architectures,
+    "_plan": _configure_plan,
+    "_table": _configure_table,
+    "_compile": compile_command.configure,
     "_measurements": _configure_measurements,
 }

@@ -38,7 +38,7 @@ def _architecture(arguments: argparse.Namespace) -> int:
         return architectures.parse(arguments.arch)
     if arguments.strategy == choice.AUTOMATIC:
         return architectures.OLDEST_ARCHITECTURE
-    return architectures.NO_NEWEST
+    return architectures.MEASURED_ARCHITECTURE
 
 
 def _chosen_field(words: int, architecture: int, strategy: str) -> Field:

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from pathlib import Path
 
 from limbsmith import architectures, choice, output
 from limbsmith.commands import options
@@ -19,7 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     options.add_field_options(parser, widths="N[,N...]")
     parser.add_argument("--arch", default="", help="such as 80; default: the card present, else 90")
-    parser.add_argument("--build-folder", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--nvcc", metavar="FILE", help="default: the one on PATH")
     parser.add_argument("--json", action="store_true", help="one object a line, for each width")
     parser.add_argument("-v", "--verbose", action="store_true", help="every routine and kernel too")
@@ -34,8 +32,7 @@ def _fields(arguments: argparse.Namespace, architecture: int) -> list[Field]:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    folder = arguments.build_folder
-    request = architectures.meson_request(folder) if folder else arguments.arch
+    request = arguments.arch
     toolkit = Toolkit.find(request, arguments.nvcc)
     architecture = toolkit.architecture if toolkit else architectures.newest_of(request)
     fields = _fields(arguments, architecture)

@@ -41,7 +41,7 @@ class Candidate:
     multiply: Cost
     """Of the lazy multiply, in one lane."""
     rates: dict[str, float]
-    """By workload, from the table of measurements; zero if that has nothing near."""
+    """By workload, from the table of measurements; zero if that lacks this kind of field."""
 
 
 @dataclass(frozen=True)

@@ -95,10 +95,10 @@ class RankWalker {
 
 void run_request(std::string_view task, cluster::Channel& channel, DeviceSelector& devices) {
   auto request = cluster::unpack<Request>(task);
-  const WorkEstimate estimate = WalkCosts::estimate(request.problems.at(0).modulus, 0, 1);
-  const Placement where =
-      request.on_gpu ? devices.place(WorkEstimate::unbounded(estimate.image, estimate.words))
-                     : Placement();
+  const SearchProblem& first = request.problems.at(0);
+  WorkEstimate work = WalkCosts::estimate(first.modulus, first.expected_steps(), 1);
+  work.cpu_seconds = WorkEstimate::kUnlimited;
+  const Placement where = request.on_gpu ? devices.place(work) : Placement();
   Random random(request.seed);
   switch (request.kind) {
     case Request::Kind::kCapacity:

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "gpu/launch.hpp"
+#include "kernels/rho/args.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -22,8 +24,7 @@ void LaunchOutput::verify(std::size_t index, const Plan& plan) const {
 
 std::size_t walks_to_fill(Placement where, int threads) {
   if (where.device == nullptr) return kWalksToAGroup * (1 + divide_up(threads, 8));
-  const std::size_t threads_in_all =
-      where.device->load(*where.image, "rho_walk").resident_threads();
+  const std::size_t threads_in_all = gpu::Launcher(where, kAdvanceEntry).resident_threads();
   const std::size_t groups = threads_in_all / kWalksToAGroup / where.image->field.lanes;
   return kWalksToAGroup * std::max<std::size_t>(groups, 1);
 }

@@ -71,6 +71,12 @@ std::size_t walks_to_fill(Placement where, int threads);
 std::unique_ptr<Backend> make_backend(const Integer& n, const Multisets& multisets,
                                       BackendSize size, Placement where, int threads);
 
+extern const KernelKind kWalkKernel;
+
+/// Steps a second of the solver's walk modulo n, with exponents tracked and one point in 2^20
+/// collected. Throws WrongResult unless sampled points are where their exponents say.
+double walk_rate(Placement where, int threads, const Integer& n, Random& random);
+
 // For the two back ends.
 
 std::unique_ptr<Backend> make_cpu_backend(const Integer& n, const Multisets& multisets,

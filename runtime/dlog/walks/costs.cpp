@@ -23,7 +23,7 @@ WalkCosts WalkCosts::on_ranks(int ranks) const {
 
 WorkEstimate WalkCosts::estimate(const Integer& modulus, double steps, int threads) {
   constexpr double kGpuSetUpSeconds = 0.02;
-  return {.image = "rho",
+  return {.kernel = kWalkKernel,
           .words = gpu::words_needed(modulus, gpu::Form::kReduced),
           .cpu_seconds = WalkCosts(modulus, false, threads).seconds(steps),
           .gpu_seconds = WalkCosts(modulus, true, threads).seconds(steps) + kGpuSetUpSeconds};

@@ -5,26 +5,20 @@
 #include "gpu/array.hpp"
 #include "gpu/field.hpp"
 #include "gpu/launch.hpp"
+#include "kernels/rho/args.hpp"
 
 namespace limbsmith::dlog {
 namespace {
 
 using Words = gpu::Array<std::uint32_t>;
 
-/// As in the generated header.
-struct PointBuffer {
-  std::uint32_t* records;
-  std::uint64_t* count;
-  std::uint64_t capacity;
-};
-
 class GpuBackend final : public Backend {
  public:
   GpuBackend(const Integer& n, const Multisets& multisets, BackendSize size, Placement where)
       : device_(*where.device),
         field_(where.image->field, gpu::Form::kReduced, n),
-        start_kernel_(device_.load(*where.image, "rho_start")),
-        walk_kernel_(device_.load(*where.image, "rho_walk")),
+        start_kernel_(where, kStartEntry),
+        walk_kernel_(where, kAdvanceEntry),
         depth_(multisets.depth),
         size_(size),
         successors_(device_, std::span(multisets.successors)),
@@ -59,21 +53,27 @@ class GpuBackend final : public Backend {
       return each.search != Label::kIdle;
     });
     newcomers_.write(sorted);
-    gpu::launch(device_, start_kernel_, field_.threads_for(labels.size()), field_.parameters(),
-                tables_.get(), points_.get(), labels_.get(), newcomers_.get(),
-                static_cast<std::uint32_t>(labels.size()),
-                static_cast<std::uint32_t>(first_idle - sorted.begin()), count_bits(labels));
+    start_kernel_(field_.threads_for(labels.size()), field_.parameters(),
+                  {.walks = walks(),
+                   .newcomers = newcomers_.get(),
+                   .count = static_cast<std::uint32_t>(labels.size()),
+                   .walking = static_cast<std::uint32_t>(first_idle - sorted.begin()),
+                   .count_bits = count_bits(labels)});
   }
 
   LaunchOutput launch(int rounds) override {
-    counters_.write(std::vector<std::uint64_t>(counters_.size()));
-    const PointBuffer buffer{records_.get(), counters_.get(), size_.buffer_points};
-    const double seconds =
-        gpu::launch(device_, walk_kernel_, field_.threads_for(used_slots_), field_.parameters(),
-                    tables_.get(), points_.get(), labels_.get(), used_slots_, successors_.get(),
-                    depth_, rounds, buffer, counters_.get() + 1);
-    const std::vector<std::uint64_t> counters = counters_.read();
-    const std::size_t stored = std::min(counters[0], size_.buffer_points);
+    counters_.write(std::vector<unsigned long long>(counters_.size()));
+    const double seconds = walk_kernel_(field_.threads_for(used_slots_), field_.parameters(),
+                                        {.walks = walks(),
+                                         .count = used_slots_,
+                                         .successors = successors_.get(),
+                                         .depth = depth_,
+                                         .rounds = rounds,
+                                         .records = records_.get(),
+                                         .capacity = size_.buffer_points,
+                                         .counters = counters_.get()});
+    const auto counters = counters_.read();
+    const std::size_t stored = std::min<std::size_t>(counters[0], size_.buffer_points);
     return {words(),
             records_.read(0, stored * LaunchOutput::record_words(words())),
             {counters.begin() + 1, counters.end()},
@@ -84,10 +84,12 @@ class GpuBackend final : public Backend {
   std::vector<Label> labels() override { return labels_.read(); }
 
  private:
+  WalkArrays walks() const { return {tables_.get(), points_.get(), labels_.get()}; }
+
   gpu::Device& device_;
   gpu::Field field_;
-  gpu::Kernel start_kernel_;
-  gpu::Kernel walk_kernel_;
+  gpu::Launcher<StartArgs> start_kernel_;
+  gpu::Launcher<AdvanceArgs> walk_kernel_;
   int depth_;
   BackendSize size_;
   std::uint32_t used_slots_ = 0;
@@ -98,7 +100,7 @@ class GpuBackend final : public Backend {
   gpu::Array<Label> labels_;
   gpu::Array<Label> newcomers_;
   Words records_;
-  gpu::Array<std::uint64_t> counters_;  // the buffer's count, then each search's steps
+  gpu::Array<unsigned long long> counters_;
 };
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "ecm/backends/column.hpp"
@@ -14,9 +14,9 @@
 
 namespace limbsmith::ecm {
 
-/// The images whose curves share one modulus, and those where each curve has its own.
-inline constexpr std::string_view kOneNumberImage = "ecm";
-inline constexpr std::string_view kManyNumbersImage = "ecm_many";
+/// The kernels whose curves share one modulus, and those where each curve has its own.
+extern const KernelKind kOneNumberKernel;
+extern const KernelKind kManyNumbersKernel;
 
 /// The curves of a batch, as a back end knows them.
 struct CurveBatch {
@@ -70,5 +70,9 @@ std::unique_ptr<Backend> with_spot_checks(std::unique_ptr<Backend> backend);
 
 /// The CPU back end, or the GPU's with spot checks.
 std::unique_ptr<Backend> make_backend(Placement where, int threads);
+
+/// Ladder steps a second on that many curves, or on a full batch.
+double ladder_rate(Placement where, int threads, const Integer& n, Random& random,
+                   std::optional<std::size_t> curves = std::nullopt);
 
 }  // namespace limbsmith::ecm

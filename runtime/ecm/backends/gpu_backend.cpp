@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <bit>
 #include <optional>
 
 #include "ecm/backends/backend.hpp"
 #include "gpu/array.hpp"
 #include "gpu/field.hpp"
 #include "gpu/launch.hpp"
+#include "kernels/ecm/args.hpp"
 
 namespace limbsmith::ecm {
 namespace {
@@ -16,10 +16,10 @@ class GpuBackend final : public Backend {
       : device_(*where.device),
         image_(*where.image),
         threads_(threads),
-        field_(image_.field, gpu::Form::kLazy, Integer(3)),
-        ladder_(load_kernel("ecm_ladder")),
-        compute_(load_kernel("ecm_compute")),
-        accumulate_(load_kernel("ecm_accumulate")) {}
+        field_(image_.field),
+        ladder_(where, kLadderEntry),
+        compute_(where, kComputeEntry),
+        accumulate_(where, kAccumulateEntry) {}
 
   std::size_t batch_size() const override { return field_.values_in(ladder_.resident_threads()); }
 
@@ -68,28 +68,26 @@ class GpuBackend final : public Backend {
     sent.scalar = scalar_.send({range.scalar + skipped, divide_up(range.top, kWordBits) - skipped});
     sent.top -= skipped * kWordBits;
     sent.bottom -= skipped * kWordBits;
-    return launch(ladder_, sent, (*sigmas_).get());
+    return launch(ladder_, {cells(), sent, sigmas_.get()});
   }
 
   double compute(std::span<const Product> products) override {
-    return launch(compute_, products_.send(products), products.size());
+    return launch(compute_, {cells(), products_.send(products), products.size()});
   }
 
   double accumulate(std::span<const Pair> pairs) override {
-    return launch(accumulate_, pairs_.send(pairs), pairs.size());
+    return launch(accumulate_, {cells(), pairs_.send(pairs), pairs.size()});
   }
 
  private:
-  gpu::Kernel load_kernel(const std::string& name) { return device_.load(image_, name); }
+  CellArray cells() const { return {cells_.get(), slots_}; }
 
-  /// The field's parameters are then the address of an array with each slot's modulus.
   void send_moduli() {
     Column column{field_.words(), std::vector<std::uint32_t>(slots_ * field_.words())};
     for (std::size_t curve = 0; curve < curve_batch_->size(); ++curve) {
       column.set(curve, curve_batch_->modulus(curve));
     }
-    const auto address = std::bit_cast<std::array<std::uint32_t, 2>>(moduli_.send(column.words));
-    parameters_.words.assign(address.begin(), address.end());
+    parameters_ = gpu::FieldParameters::of_each(moduli_.send(column.words));
   }
 
   Column tabulate(const Values& values) const {
@@ -105,20 +103,19 @@ class GpuBackend final : public Backend {
     return (cell * slots_ + curve) * field_.words();
   }
 
-  template <class... Arguments>
-  double launch(const gpu::Kernel& kernel, const Arguments&... arguments) {
-    return gpu::launch(device_, kernel, field_.threads_for(curve_batch_->size()), parameters_,
-                       (*cells_).get(), slots_, arguments...);
+  template <class Args>
+  double launch(const gpu::Launcher<Args>& kernel, const Args& args) {
+    return kernel(field_.threads_for(curve_batch_->size()), parameters_, args);
   }
 
   gpu::Device& device_;
   const gpu::Image& image_;
   int threads_;
   gpu::Field field_;  // for its shape alone until a batch of one number loads
-  gpu::PackedArgument parameters_;
-  gpu::Kernel ladder_;
-  gpu::Kernel compute_;
-  gpu::Kernel accumulate_;
+  gpu::FieldParameters parameters_;
+  gpu::Launcher<LadderArgs> ladder_;
+  gpu::Launcher<ProgramArgs<Product>> compute_;
+  gpu::Launcher<ProgramArgs<Pair>> accumulate_;
 
   const CurveBatch* curve_batch_ = nullptr;
   std::size_t slots_ = 0;  // the curves, padded to whole blocks

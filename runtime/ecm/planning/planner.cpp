@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <set>
 
 #include "ecm/backends/backend.hpp"
 #include "gpu/field.hpp"
@@ -16,10 +14,8 @@ namespace {
 constexpr std::uint64_t kLargestBatch = 1 << 22;
 constexpr std::uint64_t kMostCurves = 0xFFFFFFFE;
 constexpr std::uint64_t kMostBlocks = 1'000'000;
-constexpr double kFullCard = std::numeric_limits<double>::infinity();
+constexpr double kFullCard = WorkEstimate::kUnlimited;
 
-/// What estimates assume until the GPU has started.
-const gpu::Card kLargeCard{.name = "", .multiprocessors = 132, .architecture = 90};
 constexpr double kLargeCardsBatch = 33792;
 
 const Plan& validated(const Plan& plan) {
@@ -48,9 +44,13 @@ const Plan& validated(const Plan& plan) {
 
 int lazy_words(const Integer& n) { return gpu::words_needed(n, gpu::Form::kLazy); }
 
-std::string_view image_name(bool mixed) { return mixed ? kManyNumbersImage : kOneNumberImage; }
-
-bool has_mixed_kernel(const Integer& n) { return gpu::has_image(kManyNumbersImage, lazy_words(n)); }
+/// For a launch of `curves` whose widest modulus is n.
+WorkEstimate work_for(const Integer& n, bool mixed, double curves) {
+  auto work = WorkEstimate::on_gpu(mixed ? kManyNumbersKernel : kOneNumberKernel, lazy_words(n));
+  work.batch = curves;
+  if (!mixed) work.modulus = n;
+  return work;
+}
 
 std::uint64_t curves_of(const Job& job, std::uint64_t if_new) {
   if (job.curves > 0) return job.curves;  // a state has restored it
@@ -65,13 +65,7 @@ const Integer& widest_of(std::span<Job* const> jobs) {
 }  // namespace
 
 int kernel_words(const Integer& n) {
-  static const std::set<int> widths = [] {
-    std::set<int> all;
-    for (const gpu::Image& image : gpu::embedded_images()) all.insert(image.cost.width);
-    return all;
-  }();
-  const auto fitting = widths.lower_bound(lazy_words(n));
-  return fitting != widths.end() ? *fitting : lazy_words(n);
+  return gpu::width_class(kOneNumberKernel.name, lazy_words(n));
 }
 
 Planner::Planner(const Plan& plan, DeviceSelector& devices, Random& random, int ranks)
@@ -93,15 +87,17 @@ std::pair<int, std::uint64_t> Planner::batch_key(const Job& job) {
 
 void Planner::assign(std::span<Job* const> similar) {
   const Integer& n = widest_of(similar);
-  const bool mixed = similar.size() > 1 && has_mixed_kernel(n) &&
+  const bool may_mix = has_mixed_kernel(n);
+  const bool mixed = similar.size() > 1 && may_mix &&
                      (plan_.digits || launch_size(similar, false) < kLargeCardsBatch);
   const bool on_gpu = choose_back_end(similar, mixed);
-  Throughput throughput = on_gpu ? gpu_throughput(n, mixed, launch_size(similar, mixed))
+  Throughput throughput = on_gpu ? gpu_throughput(work_for(n, mixed, launch_size(similar, mixed)))
                                  : Throughput::of_cpu(NTL::NumBits(n), devices_.threads());
   throughput.own_stage2 |= plan_.own_stage2;
   const Share share = share_at(throughput, similar, mixed || !on_gpu);
   for (Job* job : similar) {
     job->on_gpu = on_gpu;
+    job->mixes = may_mix;
     if (job->curves == 0) {
       job->bounds = share.bounds;
       job->curves = curves_of(*job, share.curves);
@@ -114,9 +110,7 @@ void Planner::assign(std::span<Job* const> similar) {
 }
 
 void Planner::adopt(Job& job, bool mixed) {
-  if (!job.on_gpu) return;
-  device_ = devices_.place(WorkEstimate::unbounded(image_name(mixed), lazy_words(job.n))).device;
-  job.on_gpu = device_ != nullptr;
+  if (job.on_gpu) job.on_gpu = devices_.place(work_for(job.n, mixed, kFullCard)).device != nullptr;
 }
 
 Planner::Share Planner::share_at(const Throughput& of_a_rank, std::span<Job* const> similar,
@@ -155,16 +149,13 @@ bool Planner::choose_back_end(std::span<Job* const> similar, bool mixed) {
     return false;
   }
   const Integer& n = widest_of(similar);
-  const double size = launch_size(similar, mixed);
-  const Throughput cpu = Throughput::of_cpu(NTL::NumBits(n), devices_.threads());
-  WorkEstimate estimate{image_name(mixed), lazy_words(n), share_at(cpu, similar, true).seconds, 0,
-                        size};
-  if (image_for(n, mixed, size) != nullptr) {
-    estimate.gpu_seconds = share_at(gpu_throughput(n, mixed, size), similar, mixed).seconds;
+  WorkEstimate work = work_for(n, mixed, launch_size(similar, mixed));
+  work.cpu_seconds =
+      share_at(Throughput::of_cpu(NTL::NumBits(n), devices_.threads()), similar, true).seconds;
+  if (const auto throughput = ideal_throughput(work)) {
+    work.gpu_seconds = share_at(*throughput, similar, mixed).seconds;
   }
-  const Placement where = devices_.place(estimate);
-  if (where.device != nullptr) device_ = where.device;
-  return where.device != nullptr;
+  return devices_.place(work).device != nullptr;
 }
 
 double Planner::launch_size(std::span<Job* const> similar, bool mixed) const {
@@ -178,40 +169,51 @@ double Planner::launch_size(std::span<Job* const> similar, bool mixed) const {
   return curves;
 }
 
-Throughput Planner::gpu_throughput(const Integer& n, bool mixed, double launch_size) {
-  const gpu::Image* image = image_for(n, mixed, launch_size);
-  if (device_ == nullptr) {
-    return Throughput::of_gpu(image->cost, kLargeCard.multiprocessors, kLargeCardsBatch);
-  }
+std::optional<Throughput> Planner::ideal_throughput(const WorkEstimate& work) const {
+  const gpu::Image* image = devices_.ideal_image(work);
+  if (image == nullptr) return std::nullopt;
+  const int multiprocessors = devices_.expected_card().multiprocessors;
+  const std::uint64_t full = multiprocessors * gpu::kBlockThreads / image->field.lanes;
+  return Throughput::of_gpu(image->cost, multiprocessors,
+                            static_cast<double>(plan_.batch.value_or(full)));
+}
+
+Throughput Planner::gpu_throughput(const WorkEstimate& work) {
+  const gpu::Image* image = devices_.provider().get(work);
   const std::size_t batch = plan_.batch ? *plan_.batch : curves_that_fill(image);
-  return Throughput::of_gpu(image->cost, device_->card().multiprocessors,
+  return Throughput::of_gpu(image->cost, devices_.device().card().multiprocessors,
                             static_cast<double>(batch));
 }
 
-const gpu::Image* Planner::image_for(const Integer& n, bool mixed, double launch_size) const {
-  const gpu::Card& card = device_ != nullptr ? device_->card() : kLargeCard;
-  return gpu::fastest_image(gpu::usable_images(image_name(mixed), lazy_words(n), card.architecture),
-                            launch_size / card.multiprocessors);
+bool Planner::has_mixed_kernel(const Integer& n) const {
+  return devices_.serves(kManyNumbersKernel.name, lazy_words(n));
+}
+
+Placement Planner::place(const Batch& batch, Assignment assignment) {
+  const Job& first = *batch.front().job;
+  const Integer& n = std::ranges::max_element(batch, std::less(), &Group::n)->n;
+  WorkEstimate work = work_for(n, batch.size() > 1, static_cast<double>(count_curves(batch)));
+  // A batch from a state file may have been made for another back end.
+  if (!first.on_gpu || !devices_.serves(work.kernel.name, work.words)) return {};
+  if (assignment == Assignment::kByAnotherRank) {
+    work.gpu_seconds = ideal_throughput(work)->seconds(first.bounds, work.batch);
+  }
+  return devices_.place(work);
 }
 
 bool Planner::can_mix(const Job& job, const Integer& n) {
-  return !job.on_gpu || has_mixed_kernel(n);
-}
-
-Placement Planner::place(const Batch& batch) {
-  const Integer& n = std::ranges::max_element(batch, std::less(), &Group::n)->n;
-  WorkEstimate estimate = WorkEstimate::unbounded(image_name(batch.size() > 1), lazy_words(n));
-  // A batch from a state file may have been made for another back end.
-  if (!batch.front().job->on_gpu || !gpu::has_image(estimate.image, estimate.words)) return {};
-  estimate.batch = static_cast<double>(count_curves(batch));
-  return devices_.place(estimate);
+  return !job.on_gpu || (job.mixes && lazy_words(n) <= gpu::most_words(gpu::runtime_images(),
+                                                                       kManyNumbersKernel.name));
 }
 
 std::size_t Planner::batch_size(const Job& job, const Integer& n, bool mixed) {
   constexpr double kCpuBatchSeconds = 0.1;
   constexpr double kMostCurvesToAThread = 256;
   if (plan_.batch) return *plan_.batch;
-  if (job.on_gpu) return curves_that_fill(image_for(n, mixed, kFullCard));
+  if (job.on_gpu) {
+    const gpu::Image* image = devices_.provider().get(work_for(n, mixed, kFullCard));
+    if (image != nullptr) return curves_that_fill(image);
+  }
   const double seconds = Throughput::of_cpu(NTL::NumBits(n), 1).seconds(job.bounds, 1);
   const double each = std::clamp(kCpuBatchSeconds / seconds, 1.0, kMostCurvesToAThread);
   // A search that ends at its first find should not run far past it.
@@ -221,7 +223,8 @@ std::size_t Planner::batch_size(const Job& job, const Integer& n, bool mixed) {
 
 std::size_t Planner::curves_that_fill(const gpu::Image* image) {
   std::size_t& curves = full_batches_[image];
-  if (curves == 0) curves = make_backend({device_, image}, devices_.threads())->batch_size();
+  if (curves == 0)
+    curves = make_backend({&devices_.device(), image}, devices_.threads())->batch_size();
   return curves;
 }
 

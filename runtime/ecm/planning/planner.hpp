@@ -12,7 +12,7 @@
 
 namespace limbsmith::ecm {
 
-/// The width of the narrowest kernel that takes n or, without one, what n needs.
+/// Numbers for which this is the same may share a batch.
 int kernel_words(const Integer& n);
 
 /// Turns a plan into each job's back end, bounds and curves, and each batch's place and size.
@@ -42,7 +42,10 @@ class Planner {
   static bool can_mix(const Job& job, const Integer& n);
   std::size_t batch_size(const Job& job, const Integer& n, bool mixed);
 
-  Placement place(const Batch& batch);
+  /// assign() weighs a whole job against the wait for a better kernel. Where it has not run, each
+  /// batch counts towards that.
+  enum class Assignment { kHere, kByAnotherRank };
+  Placement place(const Batch& batch, Assignment assignment = Assignment::kHere);
 
  private:
   struct Share {
@@ -56,9 +59,11 @@ class Planner {
   bool choose_back_end(std::span<Job* const> similar, bool mixed);
   /// The curves that a launch for them has, or infinity if they fill the card.
   double launch_size(std::span<Job* const> similar, bool mixed) const;
-  /// Before the GPU has started, that of a large card.
-  Throughput gpu_throughput(const Integer& n, bool mixed, double launch_size);
-  const gpu::Image* image_for(const Integer& n, bool mixed, double launch_size) const;
+  /// With the best image, and on a large card if the GPU has not started.
+  std::optional<Throughput> ideal_throughput(const WorkEstimate& work) const;
+  /// For work that has been placed on the GPU.
+  Throughput gpu_throughput(const WorkEstimate& work);
+  bool has_mixed_kernel(const Integer& n) const;
   std::size_t curves_that_fill(const gpu::Image* image);
   Stage2Extent extent_of(const Job& job, std::size_t jobs);
   CurveName choose_first_curve(const Job& job) const;
@@ -67,7 +72,6 @@ class Planner {
   DeviceSelector& devices_;
   Random& random_;
   int ranks_;
-  gpu::Device* device_ = nullptr;
   std::uint64_t jobs_admitted_ = 0;
   std::map<const gpu::Image*, std::size_t> full_batches_;
   // By the bounds, the limbs of n, and the processes.

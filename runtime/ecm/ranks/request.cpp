@@ -12,7 +12,8 @@ void run_request(Request& request, Planner& planner, BackendCache& cache, cluste
                  DeviceSelector& devices) {
   const Plan& plan = request.plan;
   const Batch batch = batch_of(request.jobs);
-  BatchRun run = cache.start(batch, planner.place(batch), plan, devices);
+  BatchRun run =
+      cache.start(batch, planner.place(batch, Planner::Assignment::kByAnotherRank), plan, devices);
   if (request.snapshot) run.restore(*std::exchange(request.snapshot, std::nullopt));
 
   const auto send_snapshot = [&](Response::Kind kind) {
@@ -46,7 +47,7 @@ void run_request(Request& request, Planner& planner, BackendCache& cache, cluste
 }  // namespace
 
 cluster::Service make_service() {
-  // The bench is made late, so that each copy of the service has its own.
+  // The cache is made late, so that each copy of the service has its own.
   return [cache = std::shared_ptr<BackendCache>()](std::string_view task, cluster::Channel& channel,
                                                    DeviceSelector& devices) mutable {
     if (!cache) cache = std::make_shared<BackendCache>();

@@ -8,8 +8,6 @@
 //   mul_add(x, y, a)                     (a0 + hi, a1 + lo), for (hi, lo) = x0 y0 in 64-bit halves
 //   low_word(x)                          the first four bytes
 
-#include <cstdint>
-
 #include "kernels/formula.hpp"
 
 namespace limbsmith::cryptonight {

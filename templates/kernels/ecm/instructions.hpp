@@ -3,9 +3,6 @@
 // All that ECM asks of a field, for the GPU's and the CPU's alike. Each curve has a row of cells
 // that hold a value each, and all curves of a batch follow the same instructions.
 
-#include <cstddef>
-#include <cstdint>
-
 #include "kernels/ecm/ladder.hpp"
 #include "kernels/formula.hpp"
 

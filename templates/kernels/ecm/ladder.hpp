@@ -2,8 +2,6 @@
 
 // The Montgomery ladder on B y^2 = x^3 + A x^2 + x, for the GPU's fields and the CPU's alike.
 
-#include <cstdint>
-
 #include "kernels/formula.hpp"
 
 namespace limbsmith::ecm {

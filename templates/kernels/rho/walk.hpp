@@ -8,8 +8,6 @@
 // linear cost, so a round takes several steps through a table of the multipliers' products, and
 // then pays for one multiplication.
 
-#include <cstdint>
-
 #include "kernels/formula.hpp"
 
 namespace limbsmith::dlog {

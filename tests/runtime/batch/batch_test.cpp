@@ -5,6 +5,7 @@
 #include "batch/run.hpp"
 #include "edge_values.hpp"
 #include "harness.hpp"
+#include "idle_card.hpp"
 
 namespace limbsmith::test {
 namespace {
@@ -49,11 +50,12 @@ struct Trial {
 /// Each built width, and one bit more than the first.
 std::set<long> sizes_in_bits() {
   std::set<long> sizes{5, 96};
-  for (const gpu::Image& image : gpu::embedded_images()) {
-    if (image.name == "batch") sizes.insert(long{kWordBits} * image.cost.width);
+  for (const gpu::Image& image : gpu::runtime_images()) {
+    if (image.name == "batch" && image.code != nullptr)
+      sizes.insert(long{kWordBits} * image.field.words);
   }
   sizes.insert(*sizes.upper_bound(5) + 1);
-  std::erase_if(sizes, [](long bits) { return !serves("batch", words_for(bits)); });
+  std::erase_if(sizes, [](long bits) { return !is_built("batch", words_for(bits)); });
   return sizes;
 }
 
@@ -94,7 +96,7 @@ TEST(BatchOnEitherBackend, ExponentsOfSeveralLaunches) {
   Random random(3);
   Batch batch = make_batch();
   for (const long bits : {96, 512, 2048}) {
-    if (!serves("batch", words_for(bits))) continue;
+    if (!is_built("batch", words_for(bits))) continue;
     const long exponent_bits = (devices().gpu_required() ? 100'000'000 : 1'000'000) / bits;
     const Integer n = random_odd(bits, random);
     Trial trial;
@@ -139,49 +141,23 @@ TEST(BatchCalls, SmallWorkStaysOnTheCpuAndSaysSo) {
   EXPECT_CONTAINS(notes, "running on the CPU");
 }
 
-/// Runs no kernel, so that every number comes back as it went.
-class IdleCard final : public gpu::Device {
- public:
-  const gpu::Card& card() const override { return card_; }
-  std::size_t free_bytes() override { return 0; }
-  std::shared_ptr<void> allocate(std::size_t bytes) override {
-    const auto memory = std::make_shared<std::vector<char>>(bytes);
-    return {memory, memory->data()};
-  }
-  void copy(void* to, const void* from, std::size_t bytes) override {
-    std::memcpy(to, from, bytes);
-  }
-  gpu::Kernel load(const gpu::Image& /*image*/, const std::string& /*name*/) override {
-    return {nullptr, 64, {}, 1};
-  }
-  double launch(const gpu::Kernel& /*kernel*/, gpu::Grid /*grid*/,
-                std::span<void*> /*arguments*/) override {
-    return ++launches;
-  }
-
-  int launches = 0;
-
- private:
-  gpu::Card card_{0, "An idle card", 1};
-};
-
 TEST(BatchCalls, ManySmallSavingsStartTheGpu) {
   Monitor silent;
-  const std::array images{gpu::Image{"batch", {3, "cios", 1, "launch"}, {.width = 3}}};
-  DeviceSelector both(
-      {}, 1, silent, [](int /*index*/) { return std::make_unique<IdleCard>(); }, images);
+  const std::array images{gpu::Image{"batch", {3, "cios", 1, "launch"}, {1}, {3, 3}, "", kHopper}};
+  DeviceSelector both({}, 1, silent, [](int /*index*/) { return std::make_unique<IdleCard>(); },
+                      {images});
   batch::Placer place(both);
-  const WorkEstimate small{"batch", 3, 0.21, 0.01};
+  const WorkEstimate small{{"batch"}, 3, 0.21, 0.01};
   EXPECT_EQ(place(small).device, nullptr);
   EXPECT_EQ(place(small).device, nullptr);
   EXPECT_NE(place(small).device, nullptr);
-  EXPECT_EQ(place({"batch", 3, 0.01, 0.02}).device, nullptr);
+  EXPECT_EQ(place({{"batch"}, 3, 0.01, 0.02}).device, nullptr);
 }
 
 TEST(BatchCalls, ALongExponentTakesShortLaunches) {
   IdleCard card;
   // A product takes the card 64 microseconds, so the power takes it 6.4 seconds.
-  const gpu::Image image{"batch", {3, "cios", 1, "launch"}, {.width = 3, .busy_seconds = 1e-6}};
+  const gpu::Image image{"batch", {3, "cios", 1, "launch"}, {.busy_seconds = 1e-6}};
   const mpz_class exponent = mpz_class(1) << 100'000;
   batch::run({batch::Operation::kPower, 1, exponent, 101}, 1,
              [&](const WorkEstimate& /*estimate*/) {
@@ -192,7 +168,7 @@ TEST(BatchCalls, ALongExponentTakesShortLaunches) {
 
 TEST(BatchCalls, ItemsKeepTheirPlacesOverLaunchesAndAWrongResultIsCaught) {
   IdleCard card;
-  const gpu::Image image{"batch", {3, "cios", 1, "launch"}, {.width = 3, .busy_seconds = 1}};
+  const gpu::Image image{"batch", {3, "cios", 1, "launch"}, {.busy_seconds = 1}};
   const mpz_class n = (mpz_class(1) << 89) - 1;
   Numbers xs(200);
   for (std::size_t i = 0; i < xs.size(); ++i) xs[i] = n - 2 - i;

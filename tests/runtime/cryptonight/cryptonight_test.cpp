@@ -32,7 +32,7 @@ ByteString counting(std::size_t size) {
 
 Digest keccak_256(Bytes message) { return read_at<Digest>(bytes_of(absorbed(message)), 0); }
 
-Placement placement() { return devices().place(WorkEstimate::unbounded(kImage, 0)); }
+Placement placement() { return devices().place(WorkEstimate::on_gpu(kHashKernel, 0)); }
 
 /// The GPU's without spot checks, or the CPU's with each AES unit that it has.
 std::vector<std::unique_ptr<Backend>> backends(const Variant& variant) {
@@ -228,8 +228,8 @@ TEST(GpuHash, MultipliesEdgeValuesAsTheCpuDoes) {
   gpu::Device& device = *placement().device;
   const gpu::Array<Block> results(device, xs);
   const gpu::Array<Block> factors(device, ys);
-  gpu::launch(device, device.load(*placement().image, "mul_add_crossed"), xs.size(), results.get(),
-              factors.get(), 1);
+  const gpu::Launcher<BlockChainArgs<Block, Block>> kernel(placement(), {"mul_add_crossed"});
+  kernel(xs.size(), {results.get(), factors.get(), 1});
   const auto got = results.read();
   for (std::size_t i = 0; i < xs.size(); ++i) {
     const Block expected = CpuCore<AesUnit::kTables>::mul_add(xs[i], ys[i], xs[i]);

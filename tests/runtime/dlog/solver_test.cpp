@@ -83,7 +83,7 @@ TEST(EitherBackendSolver, ALargePrimeSquaredNeedsNoSearchInItsOwnPrime) {
 TEST(EitherBackendSolver, ElementsOfOneBitStillWalkAtRandom) {
   // Modulo 2^1279 - 1 the powers of two have one bit each, and their order is tiny; so ask the
   // walk.
-  const Integer n = evaluate(serves("rho", 40) ? "2^1279-1" : "2^127-1");
+  const Integer n = evaluate(is_built("rho", 40) ? "2^1279-1" : "2^127-1");
   const SearchProblem problem{.modulus = n,
                               .base = Integer(2),
                               .target = NTL::power2_ZZ(100),
@@ -124,7 +124,7 @@ struct TwinSubgroups {
 
 TEST(EitherBackendSolver, AnOrderAloneServesAModulusThatDoesNotSplit) {
   const TwinSubgroups twins(30);
-  if (!serves("rho", 9)) GTEST_SKIP() << "no kernel is wide enough";
+  if (!is_built("rho", 9)) GTEST_SKIP() << "no kernel is wide enough";
   Instance inside = twins.instance(Integer(123456789), Integer(123456789));
   Instance outside = twins.instance(Integer(123456789), Integer(5));
   inside.hints.order = outside.hints.order = twins.first.order;
@@ -136,7 +136,7 @@ TEST(EitherBackendSolver, AnOrderAloneServesAModulusThatDoesNotSplit) {
 }
 
 TEST(EitherBackendSolver, AnIntervalGivesItsLeastAnswerWhenTheOrderIsUnknown) {
-  if (!serves("rho", 11)) GTEST_SKIP() << "no kernel is wide enough";
+  if (!is_built("rho", 11)) GTEST_SKIP() << "no kernel is wide enough";
   const Interval interval{evaluate("10^30"), evaluate("10^30+2^34")};
   const Integer x = interval.high - 77;
   for (const long order_bits : {24, 27, 29, 33, 70}) {

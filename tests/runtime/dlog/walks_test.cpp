@@ -69,13 +69,13 @@ Plan plan_modulo(const Integer& n, Random& random) {
 }
 
 Placement under_test(const Integer& n) {
-  return devices().place(WorkEstimate::unbounded("rho", words_for(NTL::NumBits(n))));
+  return devices().place(WorkEstimate::on_gpu(kWalkKernel, words_for(NTL::NumBits(n))));
 }
 
 TEST(EitherBackendWalk, TracedTagsFollowTheOneMultiplyWalk) {
   Random random(1);
   for (const long bits : {64, 96, 127, 129, 256, 384, 512, 768, 1024, 1536}) {
-    if (!serves("rho", words_for(bits))) continue;
+    if (!is_built("rho", words_for(bits))) continue;
     for (const Integer& n : {NTL::power2_ZZ(bits) - 189, random_odd(bits, random)}) {
       const Plan plan = plan_modulo(n, random);
       const Trails plain = walk(plan, {}, 1, 1000);

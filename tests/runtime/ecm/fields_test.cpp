@@ -67,7 +67,7 @@ void expect_the_cpus_values(Placement where, const CurveBatch& curve_batch, Rand
 
 TEST(GpuEcm, EveryFieldGivesTheCpusValues) {
   Random random(1);
-  for (const Placement& where : every_field(kOneNumberImage)) {
+  for (const Placement& where : every_field(kOneNumberKernel.name)) {
     const long bits = long{kWordBits} * where.image->field.words - 2;
     for (const Integer& n : {NTL::power2_ZZ(bits) - 189, random_odd(bits / 2 + 14, random)}) {
       CurveBatch curve_batch;
@@ -78,9 +78,9 @@ TEST(GpuEcm, EveryFieldGivesTheCpusValues) {
 }
 
 TEST(GpuEcm, EveryFieldWithAModulusForEachCurveGivesTheCpusValues) {
-  if (!gpu::has_image(kManyNumbersImage, 1)) GTEST_SKIP() << "no such field is built";
+  if (!is_built(kManyNumbersKernel.name, 1)) GTEST_SKIP() << "no such field is built";
   Random random(1);
-  for (const Placement& where : every_field(kManyNumbersImage)) {
+  for (const Placement& where : every_field(kManyNumbersKernel.name)) {
     const long bits = long{kWordBits} * where.image->field.words - 2;
     CurveBatch curve_batch;
     curve_batch.add(NTL::power2_ZZ(bits) - 189, 5, 3);
@@ -97,10 +97,8 @@ TEST(GpuEcmInBrief, EveryKernelGivesTheCpusValues) {
                                  Product{kU, {kProduct}, {kV, kW, -1}}};
   constexpr std::array kPairs{Pair{kU, kV}, Pair{kU, kW}, Pair{kV, kW}};
   Random random(1);
-  auto fields = every_field(kOneNumberImage);
-  if (gpu::has_image(kManyNumbersImage, 1)) {
-    std::ranges::copy(every_field(kManyNumbersImage), std::back_inserter(fields));
-  }
+  auto fields = every_field(kOneNumberKernel.name);
+  std::ranges::copy(every_field(kManyNumbersKernel.name), std::back_inserter(fields));
   for (const Placement& where : fields) {
     SCOPED_TRACE(name_of(where));
     const Integer n = random_odd(long{kWordBits} * where.image->field.words - 2, random);

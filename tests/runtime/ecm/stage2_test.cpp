@@ -82,7 +82,7 @@ TEST(EitherBackendStage2, FindsEveryCurveWhoseOrderHasItsLastPrimeInRange) {
   constexpr long kPrime = 20011;
   constexpr std::size_t kCurves = 200;
   const Integer n = kPrime * (NTL::power2_ZZ(89) - 1);
-  const auto backend = make_backend(devices().place(WorkEstimate::unbounded("ecm", 4)), 1);
+  const auto backend = make_backend(devices().place(WorkEstimate::on_gpu(kOneNumberKernel, 4)), 1);
   for (const auto [b1, b2, cells] : {Stage2Case{4, 13, 999}, Stage2Case{12, 300, 999},
                                      Stage2Case{16, 5100, 999}, Stage2Case{16, 5100, 33}}) {
     Job job{.n = n, .bounds = {.b1 = b1, .b2 = b2}, .first_curve = {3, Integer(2)}};

@@ -53,7 +53,7 @@ std::vector<std::string> Trial::residues() const {
   return texts;
 }
 
-bool fits(const Integer& n) { return serves("ecm", gpu::words_needed(n, gpu::Form::kLazy)); }
+bool fits(const Integer& n) { return is_built("ecm", gpu::words_needed(n, gpu::Form::kLazy)); }
 
 ecm::Plan one_curve(const Row& row) {
   return {.bounds = {.b1 = std::stoull(row.at("b1")), .b2 = 0},

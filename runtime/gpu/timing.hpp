@@ -6,7 +6,7 @@
 
 #include "gpu/launch.hpp"
 
-namespace limbsmith::bench {
+namespace limbsmith::gpu {
 
 inline double median(std::array<double, 3> values) {
   std::ranges::sort(values);
@@ -16,9 +16,9 @@ inline double median(std::array<double, 3> values) {
 /// Steps a second: the median of three runs of about a tenth of a second, after shorter ones
 /// that find that size and warm up. `run` does the steps it is given, and returns their time.
 inline double median_rate(const std::function<double(long steps)>& run) {
-  gpu::LaunchSizer sizer(16);
+  LaunchSizer sizer(16);
   const auto steps = [&] { return static_cast<long>(sizer.steps()); };
-  for (double seconds = 0; seconds < gpu::LaunchSizer::kLaunchSeconds / 8;) {
+  for (double seconds = 0; seconds < LaunchSizer::kLaunchSeconds / 8;) {
     seconds = run(steps());
     sizer.record(sizer.steps(), seconds);
   }
@@ -27,4 +27,4 @@ inline double median_rate(const std::function<double(long steps)>& run) {
   return median(rates);
 }
 
-}  // namespace limbsmith::bench
+}  // namespace limbsmith::gpu
