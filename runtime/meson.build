@@ -8,14 +8,13 @@ public_dependencies = [
 ]
 private_dependencies = [
   compiler.find_library('dl'),
-  compiler.find_library('ecm', has_headers: 'ecm.h'),
   dependency('primesieve'),
   dependency('sqlite3'),
 ]
 
 runtime_paths = []
 foreach folder : [
-  'batch', 'bench', 'cluster', 'cryptonight', 'dlog', 'ecm', 'gpu', 'input', 'numbers',
+  'api', 'batch', 'bench', 'cluster', 'cryptonight', 'dlog', 'ecm', 'gpu', 'input', 'numbers',
   'support',
 ]
   subdir(folder)
@@ -43,6 +42,12 @@ else
   runtime_sources += files('gpu/no_device.cpp')
 endif
 
+stage2_helper = executable('limbsmith-stage2', 'ecm/helper/main.cpp',
+  dependencies: [compiler.find_library('ecm', has_headers: 'ecm.h'), gmpxx, dependency('gmp')],
+  install: true,
+  install_dir: helper_folder,
+)
+
 helper_rpath = '$ORIGIN' / run_command(relative_path, helper_folder, libdir, check: true).stdout()
 library = shared_library('limbsmith', runtime_sources, image_tables['runtime'],
   include_directories: ['.', 'include', templates],
@@ -53,7 +58,10 @@ library = shared_library('limbsmith', runtime_sources, image_tables['runtime'],
     f'-DLIMBSMITH_NVRTC="@nvrtc@"',
     '-DLIMBSMITH_GENERATOR="@0@/limbsmith"'.format(
       run_command(relative_path, libdir, bindir, check: true).stdout()),
+    '-DLIMBSMITH_HELPERS="@0@"'.format(
+      run_command(relative_path, libdir, helper_folder, check: true).stdout()),
   ],
+  link_depends: stage2_helper,  # so that whatever builds the library builds that too
   soversion: 0,
   install: true,
 )

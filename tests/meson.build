@@ -6,7 +6,7 @@ endif
 
 test_paths = ['runtime/harness.cpp']
 foreach folder : [
-  'runtime/batch', 'runtime/cluster', 'runtime/cryptonight', 'runtime/dlog', 'runtime/ecm',
+  'runtime/api', 'runtime/batch', 'runtime/cluster', 'runtime/cryptonight', 'runtime/dlog', 'runtime/ecm',
   'runtime/gpu', 'runtime/input', 'runtime/numbers', 'runtime/support',
 ]
   subdir(folder)

@@ -65,8 +65,7 @@ void reserve_standard_streams() {
 CommandLine::CommandLine(const std::string& program, const std::string& summary,
                          const std::string& examples)
     : app_(std::make_unique<CLI::App>(summary, program)),
-      common_{.device = {}, .threads = available_cores(), .seed = std::random_device{}()} {
-  common_.seed = common_.seed << kWordBits | std::random_device{}();
+      common_{.device = {}, .threads = available_cores(), .seed = random_seed()} {
   app_->footer("Examples:\n" + examples);
   app_->set_version_flag("--version", fmt::format("{} ({})", program, product_name()));
   option("--device", "WHERE", "auto (the default), cpu, gpu or gpu:K",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/context.hpp"
 #include "cluster/launcher.hpp"
 #include "cluster/rank_layout.hpp"
 #include "common/signals.hpp"
@@ -34,12 +35,14 @@ int Ranks::take_part(const Program& program, const Arguments& arguments, Console
   return 0;
 }
 
-DeviceSelector Ranks::start(const CommonOptions& options, Monitor& monitor) {
+Context Ranks::start(const CommonOptions& options, Monitor& monitor) {
   if (coordinator_) {
     for (const std::string& note : cluster::describe(rank_infos_)) monitor.note(note);
     coordinator_->prepare();
   }
-  return devices_for(options, monitor);
+  const auto start_devices = [&](Monitor& own) { return devices_for(options, own); };
+  return Context(
+      std::make_unique<Context::Internal>(monitor, start_devices, options.seed, coordinator()));
 }
 
 DeviceSelector Ranks::devices_for(const CommonOptions& options, Monitor& monitor) const {

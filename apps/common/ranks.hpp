@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limbsmith/context.hpp>
 #include <map>
 #include <memory>
 #include <string>
@@ -30,7 +31,7 @@ class Ranks {
   cluster::Coordinator* coordinator() { return coordinator_.get(); }
 
   /// For rank 0, once its options are known to be good. The other ranks then start their GPUs.
-  DeviceSelector start(const CommonOptions& options, Monitor& monitor);
+  Context start(const CommonOptions& options, Monitor& monitor);
 
  private:
   struct Program {

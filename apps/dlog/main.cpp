@@ -1,7 +1,6 @@
 #include <filesystem>
-#include <optional>
+#include <limbsmith/dlog.hpp>
 
-#include "common/deadline.hpp"
 #include "common/input_file.hpp"
 #include "common/items.hpp"
 #include "common/ranks.hpp"
@@ -10,20 +9,27 @@
 #include "dlog/random_groups.hpp"
 #include "dlog/ranks/request.hpp"
 #include "dlog/rows.hpp"
-#include "dlog/solver.hpp"
-#include "dlog/state.hpp"
 #include "ecm/ranks/request.hpp"
-#include "support/memory.hpp"
+#include "support/deadline.hpp"
 
 namespace limbsmith::app {
 namespace {
 
 constexpr int kTimeLimitStatus = 3;
 
-/// More ranks have more walks, and each needs its points. They get at most a quarter of this node.
-std::size_t default_memory(const dlog::SearchSettings& one_rank) {
-  const std::size_t ranks = one_rank.coordinator != nullptr ? one_rank.coordinator->size() : 1;
-  return std::min({one_rank.memory * ranks, machine_memory().total / 4, address_space_left() / 4});
+void take_group(const std::string& path, DlogProblem& problem) {
+  const auto input = open_input(path);
+  try {
+    const dlog::SmoothGroup group = dlog::read_group(*input);
+    const dlog::Hints hints = group.hints();
+    problem.modulus = to_gmp(group.modulus());
+    if (hints.order) problem.order = to_gmp(*hints.order);
+    for (const Integer& prime : hints.order_factors) problem.order_factors.push_back(to_gmp(prime));
+    for (const Integer& prime : hints.modulus_factors)
+      problem.modulus_factors.push_back(to_gmp(prime));
+  } catch (const Error& error) {
+    throw Error("{}: {}", path, error.what());
+  }
 }
 
 class DlogApp {
@@ -31,88 +37,65 @@ class DlogApp {
   DlogApp(const Arguments& arguments, Console& console, Ranks& ranks)
       : options_(parse_dlog_options(arguments)),
         console_(console.silence_notes_if(options_.quiet)),
-        deadline_(console, options_.time_limit),
-        devices_(ranks.start(options_.common, deadline_)),
-        random_(options_.common.seed) {
-    settings_.search.coordinator = ranks.coordinator();
-    settings_.search.memory = options_.memory.value_or(default_memory(settings_.search));
-    if (options_.force) settings_.force();
-  }
+        deadline_(console, {options_.run.time_limit()}),
+        context_(ranks.start(options_.common, deadline_)) {}
 
   int run() {
     try {
-      run_with_state(
-          console_, [&] { return state_ ? &state_->store() : nullptr; }, [&] { do_the_work(); });
-    } catch (const Interrupted&) {
-      if (deferred_signal() != 0) throw;
-      console_.warn(kTimeLimitMessage);
+      options_.jsonl                ? solve_rows(*options_.jsonl)
+      : options_.make_group.empty() ? solve_one()
+                                    : make_group();
+    } catch (const Stopped& stop) {
+      report_stop(stop, console_);
       return kTimeLimitStatus;
     }
     return 0;
   }
 
  private:
-  void do_the_work() {
-    if (options_.jsonl) return solve_rows(*options_.jsonl);
-    if (options_.make_group.empty()) return solve_one();
-    console_.print(dlog::write_group(dlog::random_smooth_group(
-        options_.make_group[0], options_.make_group[1], random_, deadline_)));
+  void make_group() {
+    Random random(options_.common.seed);
+    try {
+      console_.print(dlog::write_group(dlog::random_smooth_group(
+          options_.make_group[0], options_.make_group[1], random, deadline_)));
+    } catch (const Interrupted&) {
+      throw Stopped();
+    }
   }
 
   void solve_one() {
-    dlog::Instance instance = options_.instance;
-    if (options_.group) take_group(*options_.group, instance);
-    dlog::validate(instance);
-    open_state(dlog::describe(instance));
-    const dlog::Solution solution = solve(instance);
-    console_.print(options_.json ? as_json({}, solution) : as_text(solution));
+    DlogProblem problem = options_.problem;
+    if (options_.group) take_group(*options_.group, problem);
+    DlogSeries series(context_, "", solver_options());
+    const DlogResult result = solve(series, problem);
+    console_.print(options_.json ? as_json({}, result) : as_text(result));
+    series.finish();  // only now, since printing may fail
   }
 
   void solve_rows(const std::string& path) {
     const auto input = open_input(path);
-    const std::string job = "the rows of " + std::filesystem::path(path).filename().string();
-    if (options_.state.file()) open_state(job);
+    DlogSeries series(context_, "the rows of " + std::filesystem::path(path).filename().string(),
+                      solver_options());
     for_each_item(RowReader(*input, console_), console_, [&](const Row& row) {
-      deadline_.advance(0);
-      // Inputs of one name, such as "-", are told apart by their first rows.
-      if (!state_ && row.instance.modulus > 0) {
-        open_state(fmt::format("{}, from {}", job, dlog::describe(row.instance)));
-      }
-      console_.print(as_json(row.name, solve(row.instance)));
+      console_.print(as_json(row.name, solve(series, row.problem)));
     });
+    series.finish();
   }
 
-  static void take_group(const std::string& path, dlog::Instance& instance) {
-    const auto input = open_input(path);
-    try {
-      const dlog::SmoothGroup group = dlog::read_group(*input);
-      instance.modulus = group.modulus();
-      instance.hints = group.hints();
-    } catch (const Error& error) {
-      throw Error("{}: {}", path, error.what());
-    }
+  DlogOptions solver_options() const {
+    const auto tell = [this](const std::string& notice) { console_.warn(notice); };
+    return {options_.run.options(tell), options_.memory, options_.force};
   }
 
-  void open_state(const std::string& job) {
-    const std::optional<StatePlace> place = options_.state.place(console_);
-    if (!place) return;
-    settings_.search.state = &state_.emplace(*place, job);
-    if (place->automatic && state_->store().resumed())
-      console_.warn(resumption_notice(state_->store()));
-  }
-
-  dlog::Solution solve(const dlog::Instance& instance) {
+  static DlogResult solve(DlogSeries& series, const DlogProblem& problem) {
     const DeferredSignals deferred;
-    return dlog::solve(instance, settings_, devices_, random_);
+    return series.solve(problem);
   }
 
-  DlogOptions options_;
+  DlogArguments options_;
   Console& console_;
   Deadline deadline_;
-  DeviceSelector devices_;
-  Random random_;
-  std::optional<dlog::State> state_;
-  dlog::SolverSettings settings_;
+  Context context_;
 };
 
 }  // namespace

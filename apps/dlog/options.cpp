@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "common/deadline.hpp"
 #include "input/bound.hpp"
 #include "input/expression.hpp"
 #include "input/lists.hpp"
@@ -26,37 +25,37 @@ constexpr const char* kExamples =
 
 constexpr std::size_t kLeastMemory = 64 << 10;
 
-CommandLine::Reader into(Integer& value) {
-  return [&value](Text text) { value = evaluate(text); };
+CommandLine::Reader into(mpz_class& value) {
+  return [&value](Text text) { value = to_gmp(evaluate(text)); };
 }
 
-CommandLine::Reader into(std::vector<Integer>& values) {
+CommandLine::Reader into(std::vector<mpz_class>& values) {
   return [&values](Text text) {
     for (const std::string& item : split_list(text)) {
-      if (item != "[" && item != "]") values.push_back(evaluate(item));
+      if (item != "[" && item != "]") values.push_back(to_gmp(evaluate(item)));
     }
   };
 }
 
 }  // namespace
 
-DlogOptions parse_dlog_options(const Arguments& arguments) {
-  DlogOptions options;
-  dlog::Instance& instance = options.instance;
-  std::vector<Integer> ends;
+DlogArguments parse_dlog_options(const Arguments& arguments) {
+  DlogArguments options;
+  DlogProblem& problem = options.problem;
+  std::vector<mpz_class> ends;
 
   CommandLine command("limbsmith-dlog", kSummary, kExamples);
-  command.option("--modulus", "N", "Any positive number", into(instance.modulus));
-  command.option("--base", "G", "Any number", into(instance.base));
-  command.option("--target", "H", "Any number", into(instance.target));
+  command.option("--modulus", "N", "Any positive number", into(problem.modulus));
+  command.option("--base", "G", "Any number", into(problem.base));
+  command.option("--target", "H", "Any number", into(problem.target));
   command.list("--interval", "LO HI", "Look only from LO to HI, both included; LO may be negative",
-               2, 2, [&](Text text) { ends.push_back(evaluate(text)); });
+               2, 2, [&](Text text) { ends.push_back(to_gmp(evaluate(text))); });
   command.option("--order", "M", "Hint: a multiple of the base's order",
-                 [&](Text text) { instance.hints.order = evaluate(text); });
+                 [&](Text text) { problem.order = to_gmp(evaluate(text)); });
   command.list("--order-factors", "P,...", "Hint: primes of the order", 1, -1,
-               into(instance.hints.order_factors));
+               into(problem.order_factors));
   command.list("--modulus-factors", "P,...", "Hint: primes of the modulus", 1, -1,
-               into(instance.hints.modulus_factors));
+               into(problem.modulus_factors));
   command.option("--group", "FILE", "Take the modulus and the hints from cudadl's description",
                  [&](Text text) { options.group = text; });
   command.option("--jsonl", "FILE", "Solve one JSON object a line, and answer in JSON; - is stdin",
@@ -66,9 +65,7 @@ DlogOptions parse_dlog_options(const Arguments& arguments) {
                  options.make_group.push_back(static_cast<long>(
                      std::min<std::uint64_t>(parse_bound(text), std::numeric_limits<long>::max())));
                });
-  options.state.declare(command);
-  command.option("--time-limit", "SECONDS", "Stop after this long, with status 3",
-                 [&](Text text) { options.time_limit = parse_seconds(text); });
+  options.run.declare(command, ", with status 3");
   command.option("--memory", "SIZE", "For the distinguished points; the default is 1GiB a rank",
                  [&](Text text) {
                    options.memory = parse_size(text);
@@ -78,9 +75,9 @@ DlogOptions parse_dlog_options(const Arguments& arguments) {
   command.flag("--json", options.json, "Print a JSON object");
   command.flag("-q,--quiet", options.quiet, "Print no notes");
   options.common = command.parse(arguments);
-  StateOptions::check(command);
+  RunFlags::check(command);
   options.common.device.wide_numbers_on_cpu = true;  // one instance has factors of many widths
-  if (!ends.empty()) instance.interval = {ends[0], ends[1]};
+  if (!ends.empty()) problem.interval = {ends[0], ends[1]};
 
   const Arguments group{"--modulus", "--order", "--order-factors", "--modulus-factors"};
   const Arguments equation{"--group", "--base", "--target", "--interval"};

@@ -7,48 +7,48 @@
 namespace limbsmith::app {
 namespace {
 
-Integer number(const Json& value) {
-  if (value.is_string()) return evaluate(value.get<std::string>());
+mpz_class number(const Json& value) {
+  if (value.is_string()) return to_gmp(evaluate(value.get<std::string>()));
   const auto text = number_text(value);
   if (!text) throw Error("expected a whole number");
   if (text->find('.') != std::string::npos) {
     throw Error("{} may have been rounded; write all its digits, without a point", abridged(*text));
   }
-  return evaluate(*text);
+  return to_gmp(evaluate(*text));
 }
 
-std::vector<Integer> numbers(const Json& list) {
+std::vector<mpz_class> numbers(const Json& list) {
   if (!list.is_array()) throw Error("expected a list");
-  std::vector<Integer> values;
+  std::vector<mpz_class> values;
   for (const Json& value : list) values.push_back(number(value));
   return values;
 }
 
-dlog::Interval interval(const Json& list) {
-  const std::vector<Integer> ends = numbers(list);
+DlogProblem::Interval interval(const Json& list) {
+  const std::vector<mpz_class> ends = numbers(list);
   if (ends.size() != 2) throw Error("expected the two ends");
   return {ends[0], ends[1]};
 }
 
 /// Returns false for a key that means nothing here.
 bool read_member(Row& row, const std::string& key, const Json& value) {
-  dlog::Instance& instance = row.instance;
+  DlogProblem& problem = row.problem;
   if (key == "name") {
     row.name = dump_exact(value);
   } else if (key == "modulus") {
-    instance.modulus = number(value);
+    problem.modulus = number(value);
   } else if (key == "base") {
-    instance.base = number(value);
+    problem.base = number(value);
   } else if (key == "target") {
-    instance.target = number(value);
+    problem.target = number(value);
   } else if (key == "interval") {
-    instance.interval = interval(value);
+    problem.interval = interval(value);
   } else if (key == "order") {
-    instance.hints.order = number(value);
+    problem.order = number(value);
   } else if (key == "order_factors") {
-    instance.hints.order_factors = numbers(value);
+    problem.order_factors = numbers(value);
   } else if (key == "factors_of_modulus" || key == "modulus_factors") {
-    instance.hints.modulus_factors = numbers(value);
+    problem.modulus_factors = numbers(value);
   } else {
     return key == "answer" || key == "note";
   }
@@ -88,22 +88,22 @@ std::optional<Row> RowReader::next() {
   return std::nullopt;
 }
 
-std::string as_json(const std::optional<std::string>& name, const dlog::Solution& solution) {
+std::string as_json(const std::optional<std::string>& name, const DlogResult& result) {
   Json object;
-  object["answer"] = solution.answer ? Json(to_digits(*solution.answer)) : Json();
-  if (!solution.answer) {
-    object["reason"] = solution.reason;
-    object["miss_chance"] = solution.miss_chance;
+  object["answer"] = result.answer ? Json(result.answer->get_str()) : Json();
+  if (!result.answer) {
+    object["reason"] = result.reason;
+    object["miss_chance"] = result.miss_chance;
   }
-  object["steps"] = fmt::format("{:.0f}", solution.steps);
+  object["steps"] = fmt::format("{:.0f}", result.steps);
   return object.dump().insert(1, name ? "\"name\":" + *name + "," : "") + "\n";
 }
 
-std::string as_text(const dlog::Solution& solution) {
-  if (solution.answer) return to_digits(*solution.answer) + "\n";
-  const std::string doubt = fmt::format(
-      " (the chance that the search missed one is at most {:.1e})", solution.miss_chance);
-  return fmt::format("no solution: {}{}\n", solution.reason, solution.miss_chance > 0 ? doubt : "");
+std::string as_text(const DlogResult& result) {
+  if (result.answer) return result.answer->get_str() + "\n";
+  const std::string doubt =
+      fmt::format(" (the chance that the search missed one is at most {:.1e})", result.miss_chance);
+  return fmt::format("no solution: {}{}\n", result.reason, result.miss_chance > 0 ? doubt : "");
 }
 
 }  // namespace limbsmith::app

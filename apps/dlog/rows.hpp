@@ -1,10 +1,10 @@
 #pragma once
 
 #include <istream>
+#include <limbsmith/dlog.hpp>
 #include <optional>
 #include <string>
 
-#include "dlog/instance.hpp"
 #include "input/line_reader.hpp"
 #include "support/monitor.hpp"
 
@@ -13,10 +13,10 @@ namespace limbsmith::app {
 struct Row {
   std::size_t line = 0;
   std::optional<std::string> name;  ///< as JSON
-  dlog::Instance instance;
+  DlogProblem problem;
 };
 
-/// Reads instances from JSON objects, one to a line.
+/// Reads problems from JSON objects, one to a line.
 class RowReader {
  public:
   /// Tells the monitor of keys that it ignores.
@@ -31,7 +31,7 @@ class RowReader {
 };
 
 /// One line each.
-std::string as_json(const std::optional<std::string>& name, const dlog::Solution& solution);
-std::string as_text(const dlog::Solution& solution);
+std::string as_json(const std::optional<std::string>& name, const DlogResult& result);
+std::string as_text(const DlogResult& result);
 
 }  // namespace limbsmith::app

@@ -3,12 +3,13 @@
 #include <chrono>
 #include <utility>
 
+#include "ecm/curves.hpp"
+
 namespace limbsmith::app {
 
 FindNotices::FindNotices(std::function<void(const std::string&)> tell) : tell_(std::move(tell)) {}
 
-void FindNotices::add(const InputNumber& number, const ecm::Find& find) {
-  if (!find.curve) return;
+void FindNotices::add(const InputNumber& number, const CurveFind& find) {
   const std::scoped_lock lock(mutex_);
   waiting_.emplace(&number, Notice{find});
   if (!watcher_.joinable())
@@ -29,8 +30,10 @@ void FindNotices::watch(const std::stop_token& stop) {
     std::erase_if(waiting_, [&](const auto& entry) {
       const auto& [number, notice] = entry;
       if (notice.age.seconds() < kGraceSeconds) return false;
-      tell_(fmt::format("found the factor {} of {} ({})", notice.find.factor, number->expression,
-                        notice.find.name.text()));
+      const CurveFind& find = notice.find;
+      const ecm::CurveName curve{find.param.value_or(ecm::kNoParam), from_gmp(find.sigma)};
+      tell_(fmt::format("found the factor {} of {} ({})", find.factor.get_str(), number->expression,
+                        curve.text()));
       return true;
     });
   }

@@ -3,12 +3,12 @@
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
+#include <limbsmith/factor.hpp>
 #include <map>
 #include <mutex>
 #include <string>
 #include <thread>
 
-#include "ecm/finds.hpp"
 #include "input/number_reader.hpp"
 #include "support/stopwatch.hpp"
 
@@ -21,14 +21,14 @@ class FindNotices {
   /// `tell` is called from a thread of this object's.
   explicit FindNotices(std::function<void(const std::string&)> tell);
 
-  /// `number` must stay until it has been withdrawn. A find that needed no curve is left out.
-  void add(const InputNumber& number, const ecm::Find& find);
+  /// `number` must stay until it has been withdrawn.
+  void add(const InputNumber& number, const CurveFind& find);
   /// Its finds so far are about to be printed.
   void withdraw(const InputNumber& number);
 
  private:
   struct Notice {
-    ecm::Find find;
+    CurveFind find;
     Stopwatch age{};
   };
 

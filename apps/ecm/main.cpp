@@ -1,14 +1,15 @@
 #include <unistd.h>
 
 #include <deque>
+#include <limbsmith/factor.hpp>
 #include <memory>
 #include <optional>
 #include <span>
 
-#include "common/deadline.hpp"
+#include "api/context.hpp"
+#include "api/saving.hpp"
 #include "common/ranks.hpp"
 #include "common/signals.hpp"
-#include "ecm/factorer.hpp"
 #include "ecm/number_queue.hpp"
 #include "ecm/options.hpp"
 #include "ecm/ranks/request.hpp"
@@ -42,22 +43,17 @@ class EcmApp {
         // Some of GMP-ECM's callers take any text on stderr for a failure.
         console_(console.silence_notes_if(options_.quiet ||
                                           (options_.is_gmp_ecms() && !console.on_terminal()))),
-        deadline_(console, options_.time_limit),
+        deadline_(console, {options_.run.time_limit()}),
         input_(start_reading(options_)),
-        coordinator_(ranks.coordinator()),
-        devices_(ranks.start(options_.common, deadline_)),
-        random_(options_.common.seed) {
-    options_.common.threads = devices_.threads();
+        context_(ranks.start(options_.common, deadline_)) {
+    options_.common.threads = context_.internal().devices.threads();
   }
 
   int run() {
     try {
-      run_with_state(
-          console_, [&] { return state_store(); },
-          [&] { options_.factor ? factor(*options_.factor) : run_curves(); });
-    } catch (const Interrupted&) {
-      if (deferred_signal() != 0) throw;
-      console_.warn(kTimeLimitMessage);
+      options_.factor ? factor(*options_.factor) : run_curves();
+    } catch (const Stopped& stop) {
+      report_stop(stop, console_);
       is_incomplete_ = options_.wants_primes();
     }
     return status_ | (is_incomplete_ ? kIncompleteStatus : 0);
@@ -66,31 +62,42 @@ class EcmApp {
  private:
   void factor(const std::string& expression) {
     const InputNumber number{1, std::string(without_line_ending(expression)), evaluate(expression)};
-    files_.emplace(options_, number.value, console_);
-    tell_of_resumption();
     const DeferredSignals deferred;
-    ecm::Factorer factorer(number.value, devices_, random_, {coordinator_, files_->state()});
-    ecm::Factorisation factors;
+    std::optional<Factorisation> unprinted;
+    const auto print = [&] {
+      notices_.withdraw(number);
+      const auto known = std::exchange(unprinted, std::nullopt);
+      if (!known) return;
+      console_.print(options_.json    ? as_json(number, *known)
+                     : options_.quiet ? as_list(*known, true)
+                                      : as_equation(number, *known));
+    };
+    const auto take = [&](const Factorisation& update) {
+      for (std::size_t i = unprinted ? unprinted->finds.size() : 0; i < update.finds.size(); ++i) {
+        notices_.add(number, update.finds[i]);
+      }
+      unprinted = update;
+      if (update.complete()) print();  // while the saved work is still there, in case this fails
+    };
     finally(
         [&] {
-          for (std::size_t told = 0; factorer.can_step();) {
-            factorer.step();
-            const std::vector<ecm::Find> finds = factorer.result().finds;
-            for (; told < finds.size(); ++told) notices_.add(number, finds[told]);
-          }
+          limbsmith::factor(context_, to_gmp(number.value), {run_options_, take});
         },
-        [&] {
-          notices_.withdraw(number);
-          factors = factorer.result();
-          console_.print(options_.json    ? as_json(number, factors)
-                         : options_.quiet ? as_list(factors, true)
-                                          : as_equation(number, factors));
-        });
-    if (!factors.complete()) throw Interrupted();  // in a prime test
+        print);
   }
 
   void run_curves() {
-    ecm::Runner runner(options_.plan, devices_, random_, coordinator_);
+    try {
+      run_portions();
+    } catch (const Interrupted&) {
+      throw save_and_stop(state_store());
+    }
+    if (StateStore* const store = state_store()) store->finish();
+  }
+
+  void run_portions() {
+    Context::Internal& shared = context_.internal();
+    ecm::Runner runner(options_.plan, shared.devices, shared.random, shared.coordinator);
     if (options_.input == "-" && isatty(STDIN_FILENO) != 0) {
       console_.warn("reading from the terminal, until Ctrl-D; to split one number, see --factor");
     }
@@ -128,9 +135,9 @@ class EcmApp {
   }
 
   void open_files(std::span<const ecm::Job> first_jobs) {
-    files_.emplace(options_, first_jobs, console_);
+    files_.emplace(options_, first_jobs, state_place(run_options_, console_));
     if (options_.has_transcript()) results_ = Transcript::banner();
-    tell_of_resumption();
+    tell_of_resumption(run_options_, state_store());
   }
 
   void run_portion(Portion& portion, ecm::Runner& runner) {
@@ -153,12 +160,10 @@ class EcmApp {
 
   bool resumes_by_itself() {
     const StateStore* const store = state_store();
-    return store != nullptr && store->automatic() && store->resumed();
+    return store != nullptr && store->resumed_by_itself();
   }
 
-  void tell_of_resumption() {
-    if (!resumes_by_itself()) return;
-    const std::string notice = resumption_notice(*state_store());
+  void tell(const std::string& notice) {
     if (!options_.has_transcript()) return console_.warn(notice);
     results_ += fmt::format("Limbsmith is {}\n", notice);
   }
@@ -167,9 +172,8 @@ class EcmApp {
   Console& console_;
   Deadline deadline_;
   std::unique_ptr<NumberQueue> input_;  // it reads while the GPU starts
-  cluster::Coordinator* coordinator_;
-  DeviceSelector devices_;
-  Random random_;
+  Context context_;
+  RunOptions run_options_ = options_.run.options([this](const auto& notice) { tell(notice); });
   FindNotices notices_{[this](const std::string& notice) {
     options_.has_transcript() ? console_.note(notice) : console_.warn(notice);
   }};

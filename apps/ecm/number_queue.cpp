@@ -113,7 +113,7 @@ class NumberQueue::Queue {
 };
 
 NumberQueue::NumberQueue(const EcmOptions& options, std::size_t count)
-    : queue_(std::make_shared<Queue>(count)), patient_(options.state.file().has_value()) {
+    : queue_(std::make_shared<Queue>(count)), patient_(!options.run.state_file().empty()) {
   reader_ = std::thread([queue = queue_, input = open_input(options.input), resume = options.resume,
                          b1_done = options.b1_done] {
     const Deliver deliver = [&](InputItem item) { queue->push(std::move(item)); };

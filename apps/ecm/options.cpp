@@ -5,7 +5,6 @@
 #include <climits>
 #include <filesystem>
 
-#include "common/deadline.hpp"
 #include "input/bound.hpp"
 #include "support/error.hpp"
 
@@ -130,8 +129,6 @@ class EcmCommandLine {
         [&](Text text) { plan_.digits = std::min<std::uint64_t>(parse_bound(text), INT_MAX); });
     command_.option("--factor", "EXPRESSION", "Split this number into primes",
                     [&](Text text) { options_.factor = text; });
-    command_.option("--time-limit", "SECONDS", "Stop then, and print what has been found",
-                    [&](Text text) { options_.time_limit = parse_seconds(text); });
   }
 
   void declare_curves() {
@@ -164,7 +161,7 @@ class EcmCommandLine {
       options_.save = text;
       options_.save_mode = OutputFile::Mode::kAppend;
     });
-    options_.state.declare(command_);
+    options_.run.declare(command_, ", and print what has been found");
   }
 
   void declare_hardware() {
@@ -219,7 +216,7 @@ class EcmCommandLine {
     command_.forbid_with("--digits", {"B1", "--resume"});
     command_.forbid_with("--resume", {"-c", "--sigma", "--param", "--inp"});
     command_.forbid_with("--save", {"--savea"});
-    StateOptions::check(command_);
+    RunFlags::check(command_);
     command_.forbid_with("--json", {"-q", "-v", "--timestamp"});
     command_.forbid_with("-q", {"-v", "--timestamp"});
     if (options_.b1_done && !options_.resume) throw Error("a range for B1 needs -resume");
@@ -227,7 +224,8 @@ class EcmCommandLine {
     if (same_file(*options_.save, options_.input == "-" ? "/dev/stdin" : options_.input)) {
       throw Error("the save file cannot be the input");
     }
-    if (const auto& state = options_.state.file(); state && same_file(*options_.save, *state)) {
+    if (const auto& state = options_.run.state_file();
+        !state.empty() && same_file(*options_.save, state)) {
       throw Error("the save file cannot be the state file");
     }
   }

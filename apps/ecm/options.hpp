@@ -4,7 +4,7 @@
 #include <string>
 
 #include "common/command_line.hpp"
-#include "common/state_options.hpp"
+#include "common/run_flags.hpp"
 #include "ecm/job.hpp"
 #include "support/output_file.hpp"
 
@@ -14,14 +14,13 @@ struct EcmOptions {
   CommonOptions common;
   ecm::Plan plan;
   std::optional<std::string> factor;  ///< the expression to split completely
-  std::optional<double> time_limit;
 
   std::string input = "-";
   bool resume = false;                   ///< the input is save lines
   std::optional<std::uint64_t> b1_done;  ///< overrides theirs
   std::optional<std::string> save;
   OutputFile::Mode save_mode = OutputFile::Mode::kNew;
-  StateOptions state;
+  RunFlags run;
 
   bool json = false;
   bool quiet = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/factor.hpp"
 #include "ecm/planning/odds.hpp"
 #include "ecm/summary.hpp"
 #include "numbers/factors.hpp"
@@ -42,7 +43,7 @@ Report::Report(const EcmOptions& options, InputNumber number, FindNotices& notic
 
 void Report::on_start(const ecm::Job& job) {
   if (transcript_) transcript_->start(job);
-  for (const ecm::Find& find : job.split.finds) notices_.add(number_, find);
+  give_notice(job.split.finds);
   // In a long list of quick jobs, the first speaks for all.
   if (job.finished || (job.index > 0 && job.seconds_expected < kSecondsBetweenNotes)) return;
   if (job.done.count() > 0) {
@@ -59,7 +60,7 @@ void Report::on_start(const ecm::Job& job) {
 
 void Report::on_results(const ecm::Job& job, const ecm::CurveResults& results) {
   if (transcript_) transcript_->add(job, results);
-  for (const ecm::Find& find : results.finds) notices_.add(number_, find);
+  give_notice(results.finds);
   if (since_note_ && since_note_->seconds() >= kSecondsBetweenNotes && !job.finished) {
     note_the_odds(job);
   }
@@ -80,7 +81,7 @@ std::string Report::summary(const ecm::Job& job) {
   if (options_.is_gmp_ecms() && transcript_) return "";
   if (options_.is_gmp_ecms() && job.split.finds.empty())
     return to_digits(job.n) + "\n";  // needs no test
-  const auto factors = ecm::Factorisation::of(job.split, monitor_);
+  const auto factors = to_public(ecm::Pieces::of(job.split, monitor_));
   is_incomplete_ = options_.wants_primes() && !factors.complete();
   if (transcript_) return as_verdict(number_, factors);
   if (!options_.json) return as_list(factors, options_.wants_primes());
@@ -103,6 +104,12 @@ void Report::hand_over(std::string& results, Console& console) {
   console.print(std::exchange(results, {}));
   for (const std::string& note : std::exchange(notes_, {})) console.note(note);
   if (!failure_.empty()) console.error(std::exchange(failure_, {}));
+}
+
+void Report::give_notice(std::span<const ecm::Find> finds) {
+  for (const ecm::Find& find : finds) {
+    if (find.curve) notices_.add(number_, to_public(find));
+  }
 }
 
 void Report::note_the_odds(const ecm::Job& job) {

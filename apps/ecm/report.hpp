@@ -38,6 +38,7 @@ class Report final : public ecm::JobListener {
 
  private:
   std::string summary(const ecm::Job& job);
+  void give_notice(std::span<const ecm::Find> finds);
   void note_the_odds(const ecm::Job& job);
 
   const EcmOptions& options_;

@@ -27,8 +27,7 @@ bool has_saved_lines(const EcmOptions& options, ecm::State& state) {
 }  // namespace
 
 RunFiles::RunFiles(const EcmOptions& options, std::span<const ecm::Job> first_jobs,
-                   Monitor& monitor) {
-  const std::optional<StatePlace> place = options.state.place(monitor);
+                   const std::optional<StatePlace>& place) {
   // A second run could not add to what the first has sent into a pipe.
   std::error_code absent;
   const bool saves_to_a_pipe = options.save && std::filesystem::is_other(*options.save, absent);
@@ -40,12 +39,6 @@ RunFiles::RunFiles(const EcmOptions& options, std::span<const ecm::Job> first_jo
     });
   }
   if (options.save) save_.emplace(*options.save, options.save_mode, product_name(), state());
-}
-
-RunFiles::RunFiles(const EcmOptions& options, const Integer& n, Monitor& monitor) {
-  if (const auto place = options.state.place(monitor)) {
-    state_.emplace(*place, fmt::format("the factors of {}", n));
-  }
 }
 
 }  // namespace limbsmith::app

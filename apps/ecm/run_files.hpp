@@ -12,9 +12,8 @@ namespace limbsmith::app {
 class RunFiles {
  public:
   /// For curves on an input that begins with `first_jobs`.
-  RunFiles(const EcmOptions& options, std::span<const ecm::Job> first_jobs, Monitor& monitor);
-  /// For --factor.
-  RunFiles(const EcmOptions& options, const Integer& n, Monitor& monitor);
+  RunFiles(const EcmOptions& options, std::span<const ecm::Job> first_jobs,
+           const std::optional<StatePlace>& place);
 
   ecm::State* state() { return state_ ? &*state_ : nullptr; }
   ecm::SaveFile* save() { return save_ ? &*save_ : nullptr; }

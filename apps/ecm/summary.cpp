@@ -8,18 +8,18 @@
 namespace limbsmith::app {
 namespace {
 
-std::vector<std::string> decimals(std::span<const Integer> values, std::string_view mark = "") {
+std::vector<std::string> decimals(std::span<const mpz_class> values, std::string_view mark = "") {
   std::vector<std::string> texts;
-  for (const Integer& value : values) texts.push_back(to_digits(value).append(mark));
+  for (const mpz_class& value : values) texts.push_back(value.get_str().append(mark));
   return texts;
 }
 
-void append_powers(std::vector<std::string>& terms, const std::vector<Integer>& sorted,
+void append_powers(std::vector<std::string>& terms, const std::vector<mpz_class>& sorted,
                    std::string_view mark) {
   for (auto run = sorted.begin(); run != sorted.end();) {
     const auto end = std::upper_bound(run, sorted.end(), *run);
-    terms.push_back(
-        fmt::format("{}{}{}", *run, end - run > 1 ? fmt::format("^{}", end - run) : "", mark));
+    terms.push_back(fmt::format("{}{}{}", run->get_str(),
+                                end - run > 1 ? fmt::format("^{}", end - run) : "", mark));
     run = end;
   }
 }
@@ -30,21 +30,21 @@ std::string joined(const std::vector<std::string>& terms, std::string_view separ
 
 }  // namespace
 
-std::string as_json(const InputNumber& number, const ecm::Factorisation& factors,
+std::string as_json(const InputNumber& number, const Factorisation& factors,
                     const std::optional<WorkDone>& work) {
   using Json = nlohmann::ordered_json;
   Json finds = Json::array();
-  for (const ecm::Find& find : factors.finds) {
-    finds.push_back({{"factor", to_digits(find.factor)},
+  for (const CurveFind& find : factors.finds) {
+    finds.push_back({{"factor", find.factor.get_str()},
                      {"stage", find.stage},
-                     {"sigma", to_digits(find.name.sigma)},
-                     {"param", find.name.param == ecm::kNoParam ? Json() : Json(find.name.param)}});
+                     {"sigma", find.sigma.get_str()},
+                     {"param", find.param ? Json(*find.param) : Json()}});
   }
   Json object{{"n", to_digits(number.value)},
               {"input", number.expression},
               {"complete", factors.complete()},
               {"factors", decimals(factors.primes)},
-              {"cofactor", to_digits(factors.cofactor())},
+              {"cofactor", factors.cofactor().get_str()},
               {"composites", decimals(factors.composites)},
               {"untested", decimals(factors.untested)},
               {"finds", finds}};
@@ -58,7 +58,7 @@ std::string as_json(const InputNumber& number, const ecm::Factorisation& factors
   return object.dump() + "\n";
 }
 
-std::string as_equation(const InputNumber& number, const ecm::Factorisation& factors) {
+std::string as_equation(const InputNumber& number, const Factorisation& factors) {
   std::vector<std::string> terms;
   append_powers(terms, factors.primes, "");
   append_powers(terms, factors.composites, " (composite)");
@@ -66,7 +66,7 @@ std::string as_equation(const InputNumber& number, const ecm::Factorisation& fac
   return fmt::format("{} = {}\n", number.expression, joined(terms, " * "));
 }
 
-std::string as_list(const ecm::Factorisation& factors, bool marked) {
+std::string as_list(const Factorisation& factors, bool marked) {
   std::vector<std::string> terms = decimals(factors.primes);
   std::ranges::move(decimals(factors.composites, marked ? "(composite)" : ""),
                     std::back_inserter(terms));
@@ -75,7 +75,7 @@ std::string as_list(const ecm::Factorisation& factors, bool marked) {
   return joined(terms, " ") + "\n";
 }
 
-std::string as_verdict(const InputNumber& number, const ecm::Factorisation& factors) {
+std::string as_verdict(const InputNumber& number, const Factorisation& factors) {
   return fmt::format("{} factorisation: {}", factors.complete() ? "Complete" : "Incomplete",
                      as_equation(number, factors));
 }

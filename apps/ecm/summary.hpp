@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <limbsmith/factor.hpp>
 #include <optional>
 #include <string>
 
-#include "ecm/factorer.hpp"
 #include "input/number_reader.hpp"
 
 namespace limbsmith::app {
@@ -19,14 +19,14 @@ struct WorkDone {
 
 // One line for a number and what is known of its factors.
 
-std::string as_json(const InputNumber& number, const ecm::Factorisation& factors,
+std::string as_json(const InputNumber& number, const Factorisation& factors,
                     const std::optional<WorkDone>& work = {});
 /// "12 = 2^2 * 3", with a mark after each piece that is no prime.
-std::string as_equation(const InputNumber& number, const ecm::Factorisation& factors);
+std::string as_equation(const InputNumber& number, const Factorisation& factors);
 /// The primes, then the other pieces, between spaces. A mark joins its piece: "15(composite)".
-std::string as_list(const ecm::Factorisation& factors, bool marked);
+std::string as_list(const Factorisation& factors, bool marked);
 /// "Complete factorisation: " or "Incomplete factorisation: ", and the equation.
-std::string as_verdict(const InputNumber& number, const ecm::Factorisation& factors);
+std::string as_verdict(const InputNumber& number, const Factorisation& factors);
 
 /// The bit of the exit status that says that a composite may be left.
 inline constexpr int kIncompleteStatus = 16;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "api/context.hpp"
 #include "cluster/packing.hpp"
 #include "common/ranks.hpp"
 #include "dlog/random_groups.hpp"
@@ -62,7 +63,7 @@ class ScalingApp {
       : options_(parse_scaling_options(arguments)),
         console_(console),
         coordinator_(ranks.coordinator()),
-        devices_(ranks.start(options_.common, console)),
+        context_(ranks.start(options_.common, console)),
         random_(options_.common.seed) {
     if (coordinator_ == nullptr) throw Error("it needs several ranks; see --help");
   }
@@ -225,7 +226,8 @@ class ScalingApp {
   ScalingOptions options_;
   Console& console_;
   cluster::Coordinator* coordinator_;
-  DeviceSelector devices_;
+  Context context_;
+  DeviceSelector& devices_ = context_.internal().devices;
   Random random_;
   Integer prime_ = random_prime(510, random_);  // so no find ends a run
 };

@@ -43,8 +43,9 @@ struct Slot {
 
 class GpuRun {
  public:
-  GpuRun(const Job& job, Placement where, int threads)
+  GpuRun(const Job& job, Placement where, int threads, Monitor& monitor)
       : job_(job),
+        monitor_(monitor),
         device_(*where.device),
         image_(*where.image),
         words_(image_.field.words),
@@ -101,6 +102,7 @@ class GpuRun {
                           part.is_last = first == 0;
                           seconds += kernel_(threads, moduli, part);
                           end = first;
+                          monitor_.advance(0);
                         }
                         return seconds;
                       });
@@ -118,6 +120,7 @@ class GpuRun {
         throw WrongResult("the GPU's result at index {} differs from GMP's", item);
       }
     });
+    monitor_.advance(static_cast<double>(items.size()));
   }
 
  private:
@@ -174,6 +177,7 @@ class GpuRun {
   }
 
   const Job& job_;
+  Monitor& monitor_;
   gpu::Device& device_;
   const gpu::Image& image_;
   std::size_t words_;
@@ -189,8 +193,8 @@ class GpuRun {
 }  // namespace
 
 double run_on_gpu(const Job& job, std::span<const std::size_t> items, Placement where, int threads,
-                  std::span<mpz_class> results) {
-  GpuRun run(job, where, threads);
+                  std::span<mpz_class> results, Monitor& monitor) {
+  GpuRun run(job, where, threads, monitor);
   Slot running(*where.device);
   Slot other(*where.device);
   double seconds = 0;

@@ -14,6 +14,6 @@ extern const KernelKind kOwnModuliKernel;
 /// Sets these items' results, and returns the kernels' time in seconds. Their moduli must be odd,
 /// above 1, and fit the image. Throws WrongResult if a sampled result differs from GMP's.
 double run_on_gpu(const Job& job, std::span<const std::size_t> items, Placement where, int threads,
-                  std::span<mpz_class> results);
+                  std::span<mpz_class> results, Monitor& monitor);
 
 }  // namespace limbsmith::batch

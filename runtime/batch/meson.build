@@ -1,5 +1,4 @@
 runtime_paths += [
-  'batch/batch.cpp',
   'batch/chunk.cpp',
   'batch/gpu_backend.cpp',
   'batch/job.cpp',

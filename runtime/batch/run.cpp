@@ -57,10 +57,24 @@ WorkEstimate estimate_of(const Job& job, const Group& group, int threads) {
   return work;
 }
 
-void run_on_cpu(const Job& job, const Items& items, int threads, std::span<mpz_class> results) {
+void run_on_cpu(const Job& job, const Items& items, int threads, std::span<mpz_class> results,
+                Monitor& monitor) {
+  constexpr double kWordProductsBetweenReports = 1e6;
   const std::size_t portion = items.size() / threads / 64 + 1;
-  parallel_in_portions(threads, items.size(), portion,
-                       [&](std::size_t at) { results[items[at]] = job.compute(items[at]); });
+  parallel_for(threads, divide_up(items.size(), portion), [&](std::size_t index) {
+    const std::size_t end = std::min(items.size(), (index + 1) * portion);
+    std::size_t reported = index * portion;
+    double work = 0;
+    for (std::size_t at = reported; at < end;) {
+      const std::size_t item = items[at++];
+      results[item] = job.compute(item);
+      const auto limbs = static_cast<double>(mpz_size(job.moduli[item].get_mpz_t()) + 2);
+      work += job.products(item) * limbs * limbs;
+      if (work < kWordProductsBetweenReports && at < end) continue;
+      monitor.advance(static_cast<double>(at - std::exchange(reported, at)));
+      work = 0;
+    }
+  });
 }
 
 }  // namespace
@@ -74,16 +88,18 @@ Placement Placer::operator()(WorkEstimate estimate) {
   return devices_.place(estimate);
 }
 
-Outcome run(const Job& job, int threads,
-            const std::function<Placement(const WorkEstimate&)>& place) {
+Outcome run(const Job& job, int threads, const std::function<Placement(const WorkEstimate&)>& place,
+            Monitor& monitor) {
+  monitor.begin("batch call", static_cast<double>(job.size()), "items");
   Outcome outcome{std::vector<mpz_class>(job.size())};
   for (const auto& [width, group] : groups_by_width(job)) {
     if (group.items.empty()) continue;
     const Placement where = place(estimate_of(job, group, threads));
     if (where.device == nullptr) {
-      run_on_cpu(job, group.items, threads, outcome.results);
+      run_on_cpu(job, group.items, threads, outcome.results, monitor);
     } else {
-      outcome.kernel_seconds += run_on_gpu(job, group.items, where, threads, outcome.results);
+      outcome.kernel_seconds +=
+          run_on_gpu(job, group.items, where, threads, outcome.results, monitor);
     }
   }
   return outcome;

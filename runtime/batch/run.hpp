@@ -14,8 +14,8 @@ struct Outcome {
 
 /// Groups the items by width, and runs each group where `place` says. Even moduli and 1, which
 /// Montgomery's method cannot serve, make a group that demands no words.
-Outcome run(const Job& job, int threads,
-            const std::function<Placement(const WorkEstimate&)>& place);
+Outcome run(const Job& job, int threads, const std::function<Placement(const WorkEstimate&)>& place,
+            Monitor& monitor);
 
 /// Starts the GPU once the calls so far would have repaid that, even if none does alone.
 class Placer {

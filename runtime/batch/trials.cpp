@@ -23,7 +23,8 @@ double run_trial(Operation operation, Placement where, const Integer& n, std::si
   const Operands ys(to_gmp(random_odd(y_bits, random)));
   const Operands ns = is_shared ? Operands(modulus) : Operands(moduli);
   std::vector<mpz_class> results(count);
-  return run_on_gpu({operation, xs, ys, ns}, items, where, 1, results);
+  Monitor silent;
+  return run_on_gpu({operation, xs, ys, ns}, items, where, 1, results, silent);
 }
 
 void check_operations(Placement where, const Integer& n) {

@@ -26,6 +26,7 @@ std::vector<mpz_class> odd_numbers(std::size_t count, long bits, Random& random)
 
 PowerRates power_rates(int words, Moduli moduli, Placement where, int threads, Random& random) {
   const bool on_gpu = where.device != nullptr;
+  Monitor silent;
   const long bits = long{kWordBits} * words;
   const auto median_rates = [&](std::size_t count) {
     const auto bases = odd_numbers(count, bits - 1, random);
@@ -35,10 +36,10 @@ PowerRates power_rates(int words, Moduli moduli, Placement where, int threads, R
     std::array<double, 3> calls{};
     for (std::size_t run = 0; run < calls.size(); ++run) {
       const Stopwatch stopwatch;
-      const auto outcome =
-          batch::run({batch::Operation::kPower, bases, exponents,
-                      moduli == Moduli::kShared ? Operands(ns[0]) : Operands(ns)},
-                     threads, [&](const WorkEstimate& /*estimate*/) { return where; });
+      const auto outcome = batch::run(
+          {batch::Operation::kPower, bases, exponents,
+           moduli == Moduli::kShared ? Operands(ns[0]) : Operands(ns)},
+          threads, [&](const WorkEstimate& /*estimate*/) { return where; }, silent);
       calls[run] = static_cast<double>(count) / stopwatch.seconds();
       kernels[run] = on_gpu ? static_cast<double>(count) / outcome.kernel_seconds : calls[run];
     }

@@ -61,7 +61,7 @@ SolverContext::Factors SolverContext::factor(const Integer& n,
   for (const Integer& prime : factorer.result().primes) learn(prime);
   Factors factors{{}, n + 1};
   for (Stopwatch since_find;; factorer.step()) {
-    const ecm::Factorisation result = factorer.result();
+    const ecm::Pieces result = factorer.result();
     if (!result.untested.empty()) throw Interrupted();
     if (const Integer rest = result.cofactor(); rest != factors.rest) {
       factors = {result.primes, rest};

@@ -17,18 +17,18 @@ constexpr int kDigitsToARound = 2;
 /// Smaller rounds take milliseconds.
 constexpr int kFewestDigitsForACoordinator = 16;
 
-void sort(Factorisation& factorisation) {
-  std::sort(factorisation.primes.begin(), factorisation.primes.end());
-  std::sort(factorisation.composites.begin(), factorisation.composites.end());
-  std::sort(factorisation.untested.begin(), factorisation.untested.end());
+void sort(Pieces& pieces) {
+  std::sort(pieces.primes.begin(), pieces.primes.end());
+  std::sort(pieces.composites.begin(), pieces.composites.end());
+  std::sort(pieces.untested.begin(), pieces.untested.end());
 }
 
 }  // namespace
 
-Integer Factorisation::cofactor() const { return product(composites) * product(untested); }
+Integer Pieces::cofactor() const { return product(composites) * product(untested); }
 
-Factorisation Factorisation::of(const Split& split, Monitor& monitor) {
-  Factorisation result;
+Pieces Pieces::of(const Split& split, Monitor& monitor) {
+  Pieces result;
   const auto file = [&](const Integer& piece, Primality known) {
     const Primality kind = known == Primality::kUntested ? test_primality(piece, monitor) : known;
     (kind == Primality::kPrime       ? result.primes
@@ -76,8 +76,8 @@ std::uint64_t Factorer::index_of_next_round(const Composite& composite) {
   return checksum_of_bytes(fmt::format("{} {} {}", composite.value, composite.digits, earlier));
 }
 
-Factorisation Factorer::result() const {
-  Factorisation result{primes_, {}, untested_, finds_};
+Pieces Factorer::result() const {
+  Pieces result{primes_, {}, untested_, finds_};
   for (const Composite& composite : open_) {
     result.composites.insert(result.composites.end(), composite.multiplicity, composite.value);
   }

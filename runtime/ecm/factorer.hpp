@@ -17,7 +17,7 @@ namespace limbsmith::ecm {
 class State;
 
 /// A number as the product of its pieces, each repeated by its multiplicity, and ascending.
-struct Factorisation {
+struct Pieces {
   std::vector<Integer> primes;  ///< probable primes
   std::vector<Integer> composites;
   std::vector<Integer> untested;  ///< a stop came before their prime test had ended
@@ -28,7 +28,7 @@ struct Factorisation {
   Integer cofactor() const;
 
   /// Sorts the pieces of a split by their kind.
-  static Factorisation of(const Split& split, Monitor& monitor);
+  static Pieces of(const Split& split, Monitor& monitor);
 };
 
 struct FactorerSettings {
@@ -54,7 +54,9 @@ class Factorer {
   /// If it throws Interrupted, result() still has everything found so far.
   void step();
 
-  Factorisation result() const;
+  Pieces result() const;
+  /// The result changes only when this does.
+  std::size_t find_count() const { return finds_.size(); }
 
  private:
   struct Composite {

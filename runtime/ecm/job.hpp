@@ -42,7 +42,8 @@ struct Plan {
   /// Of the first job. A state knows a job by its index.
   std::uint64_t first_index = 0;
   double checkpoint_seconds = 60;
-  /// Run the GPU's stage 2 on the CPU too, in place of libecm's. It is slower, but needs no fork.
+  /// Run the GPU's stage 2 on the CPU too, in place of libecm's. It is slower, but needs no
+  /// process.
   bool own_stage2 = false;
 };
 

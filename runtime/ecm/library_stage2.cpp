@@ -1,88 +1,74 @@
 #include "ecm/library_stage2.hpp"
 
 #include <ecm.h>
-#include <gmpxx.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <memory>
+#include <deque>
+#include <list>
 
-#include "support/child_processes.hpp"
 #include "support/error.hpp"
+#include "support/folders.hpp"
+#include "support/parallel.hpp"
+#include "support/subprocess.hpp"
 
 namespace limbsmith::ecm {
 namespace {
 
 constexpr std::string_view kLibraryName = "libecm's stage 2";
-constexpr char kFailureMark = '!';
 
-/// One call of ecm_factor, in a child.
-class LibraryCall {
- public:
-  LibraryCall(const AffineCurve& curve, const Bounds& bounds, const Stage2Limits& limits,
-              int processes)
-      : n_(to_gmp(curve.n)) {
-    constexpr long kWidestForNtt = 30;  // in limbs, as GMP-ECM's own program has it
-    ecm_init(parameters_);
-    parameters_->sigma_is_A = 1;
-    assign(parameters_->sigma, (4 * curve.constant - 2) % curve.n);
-    assign(parameters_->x, curve.x);
-    parameters_->B1done = static_cast<double>(bounds.b1);
-    if (bounds.b2_min > bounds.b1) assign(parameters_->B2min, to_integer(bounds.b2_min));
-    if (bounds.b2) assign(parameters_->B2, to_integer(*bounds.b2));
-    parameters_->k = limits.fewest_blocks;
-    parameters_->maxmem = static_cast<double>(limits.most_bytes.value_or(0)) / processes;
-    parameters_->repr = ECM_MOD_NOBASE2;
-    parameters_->use_ntt = curve.n.size() <= kWidestForNtt ? 1 : 0;
-    parameters_->os = parameters_->es = output_.get();
-  }
-
-  ~LibraryCall() { ecm_clear(parameters_); }
-  LibraryCall(const LibraryCall&) = delete;
-  LibraryCall& operator=(const LibraryCall&) = delete;
-
-  /// The divisor found, in hexadecimal.
-  std::string factor() {
-    const int outcome = call();
-    return outcome < 0 ? kFailureMark + printed() : outcome > 0 ? factor_.get_str(16) : "1";
-  }
-
-  /// What the library prints before it starts.
-  std::string announcement() {
-    parameters_->verbose = 1;
-    parameters_->stop_asap = [] { return 1; };
-    return call() < 0 ? kFailureMark + printed() : printed();
-  }
-
- private:
-  struct Closer {
-    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-  };
-
-  static void assign(mpz_t to, const Integer& value) { mpz_set(to, to_gmp(value).get_mpz_t()); }
-
-  int call() {
-    return ecm_factor(factor_.get_mpz_t(), n_.get_mpz_t(), parameters_->B1done, parameters_);
-  }
-
-  std::string printed() {
-    static_cast<void>(std::fflush(output_.get()));
-    std::string text = buffer_.data();
-    std::ranges::replace(text, '\n', ' ');
-    return text;
-  }
-
-  mpz_class n_;
-  mpz_class factor_;
-  ecm_params parameters_{};
-  std::array<char, 1024> buffer_{};
-  std::unique_ptr<std::FILE, Closer> output_{fmemopen(buffer_.data(), buffer_.size() - 1, "w")};
+/// A process of helper/main.cpp, which describes the requests.
+struct Helper {
+  Subprocess process{helper_program("limbsmith-stage2", LIMBSMITH_HELPERS "/limbsmith-stage2"), {}};
+  std::string output;
+  bool is_ready = false;
+  std::deque<std::size_t> tasks;
 };
 
-std::string_view unless_failed(std::string_view answer) {
-  if (answer.starts_with(kFailureMark))
-    throw Error("{} failed: {}", kLibraryName, answer.substr(1));
-  return answer;
+struct HelperWork {
+  std::function<std::string(std::size_t task)> request;
+  std::function<void(std::size_t task, std::string_view answer)> on_answer;
+  std::function<void()> while_waiting;
+};
+
+void take_answers(Helper& helper, const HelperWork& work, std::uint64_t most_bytes) {
+  const bool is_alive = helper.process.receive(helper.output);
+  for (std::size_t end = 0; (end = helper.output.find('\n')) != std::string::npos;) {
+    const std::string line = helper.output.substr(0, end);
+    helper.output.erase(0, end + 1);
+    if (!std::exchange(helper.is_ready, true)) continue;
+    if (line.starts_with('!')) throw Error("{} failed: {}", kLibraryName, line.substr(1));
+    work.on_answer(helper.tasks.at(0), line);
+    helper.tasks.pop_front();
+  }
+  if (is_alive) return;
+  throw Error(
+      "{} failed: {}; if memory ran out, give fewer --threads, a smaller B2, or less than -maxmem "
+      "{}",
+      kLibraryName, helper.process.failure(), most_bytes >> 20);
+}
+
+/// No helper outlives the call. Each gets a few tasks at a time, since some take microseconds.
+void run_in_helpers(int processes, std::size_t count, const HelperWork& work,
+                    std::uint64_t most_bytes) {
+  constexpr std::size_t kMostBytesAtOnce = 1 << 14;  // so that no send waits for a task
+  std::list<Helper> helpers(std::min<std::size_t>(processes, count));
+  for (std::size_t next = 0; !helpers.empty();) {
+    work.while_waiting();
+    std::vector<const Subprocess*> running;
+    for (const Helper& helper : helpers) running.push_back(&helper.process);
+    Subprocess::await_any(running);
+    for (Helper& helper : helpers) {
+      take_answers(helper, work, most_bytes);
+      if (!helper.is_ready || !helper.tasks.empty()) continue;
+      const std::size_t end = next + divide_up(count - next, 4 * helpers.size());
+      std::string requests;
+      for (; next < end && requests.size() < kMostBytesAtOnce; ++next) {
+        requests += work.request(helper.tasks.emplace_back(next));
+      }
+      helper.process.send(requests);
+    }
+    if (next == count) helpers.remove_if([](const Helper& helper) { return helper.tasks.empty(); });
+  }
 }
 
 /// From after `label` to the next comma.
@@ -95,40 +81,38 @@ std::string_view announced(std::string_view text, std::string_view label) {
 
 }  // namespace
 
-std::string LibraryStage2::version() { return ecm_version(); }
+std::string LibraryStage2::version() { return ECM_VERSION; }
 
 Stage2Extent LibraryStage2::extent(const Integer& n) const {
   Stage2Extent extent;
-  const auto ask = [&](std::size_t /*index*/) {
-    return LibraryCall({n, Integer(2), Integer(2)}, bounds_, limits_, processes_).announcement();
+  const auto ask = [&](std::size_t /*task*/) {
+    return request("announce", {n, Integer(2), Integer(2)});
   };
-  const auto read = [&](std::size_t /*index*/, std::string_view answer) {
-    const std::string_view range = announced(unless_failed(answer), "B2=");
+  const auto read = [&](std::size_t /*task*/, std::string_view answer) {
+    const std::string_view range = announced(answer, "B2=");
     const Integer b2 = from_digits(range.substr(range.find('-') + 1));
     extent = {NTL::conv<std::uint64_t>(b2), std::string(announced(answer, "polynomial "))};
   };
-  run_in_children(kLibraryName, 1, 1, {ask, read, [] {}});
+  run_in_helpers(1, 1, {ask, read, [] {}}, limits_.most_bytes.value_or(0));
   return extent;
 }
 
 void LibraryStage2::run(std::span<const AffineCurve> curves,
                         const std::function<void(std::size_t, const Integer&)>& on_result,
                         const std::function<void()>& while_waiting) const {
-  const auto factor = [&](std::size_t index) {
-    // The library takes x = 0 for no point at all. That point has order 2, and finds nothing.
-    if (NTL::IsZero(curves[index].x)) return std::string("1");
-    return LibraryCall(curves[index], bounds_, limits_, processes_).factor();
+  const auto ask = [&](std::size_t task) { return request("run", curves[task]); };
+  const auto read = [&](std::size_t task, std::string_view answer) {
+    on_result(task, from_digits(answer, 16));
   };
-  const auto read = [&](std::size_t index, std::string_view answer) {
-    on_result(index, from_digits(unless_failed(answer), 16));
-  };
-  try {
-    run_in_children(kLibraryName, processes_, curves.size(), {factor, read, while_waiting});
-  } catch (const ChildLost& loss) {
-    throw Error(
-        "{}; if memory ran out, give fewer --threads, a smaller B2, or less than -maxmem {}",
-        loss.what(), limits_.most_bytes.value_or(0) >> 20);
-  }
+  run_in_helpers(processes_, curves.size(), {ask, read, while_waiting},
+                 limits_.most_bytes.value_or(0));
+}
+
+std::string LibraryStage2::request(std::string_view verb, const AffineCurve& curve) const {
+  return fmt::format("{} {} {} {} {:x} {:x} {:x} {:x} {:x}\n", verb, to_digits(curve.n, 16),
+                     to_digits((4 * curve.constant - 2) % curve.n, 16), to_digits(curve.x, 16),
+                     bounds_.b1, bounds_.b2_min, bounds_.b2.value_or(0), limits_.fewest_blocks,
+                     divide_up(limits_.most_bytes.value_or(0), processes_));
 }
 
 }  // namespace limbsmith::ecm

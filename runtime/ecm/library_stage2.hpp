@@ -1,12 +1,13 @@
 #pragma once
 
 // Stage 2 through GMP-ECM's library, whose polynomial arithmetic is the faster way on a CPU.
-// It runs in child processes, since version 7.0.5 is not thread safe.
+// It runs in processes of a helper program.
 
 #include <cstddef>
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "ecm/bounds.hpp"
 #include "gpu/device_selector.hpp"
@@ -51,6 +52,8 @@ class LibraryStage2 {
            const std::function<void()>& while_waiting) const;
 
  private:
+  std::string request(std::string_view verb, const AffineCurve& curve) const;
+
   Bounds bounds_;
   Stage2Limits limits_;
   int processes_;

@@ -92,7 +92,7 @@ class Refiner {
     } catch (const Interrupted&) {
       // What it has is still of use, and the monitor will stop the caller too.
     }
-    const Factorisation factors = factorer.result();
+    const Pieces factors = factorer.result();
     known_.insert(factors.primes.begin(), factors.primes.end());
   }
 

@@ -1,6 +1,7 @@
-# What other projects see: the public header, as a subproject or through pkg-config and CMake.
+# What other projects see: the public headers, as a subproject or through pkg-config and CMake.
 
-install_headers('limbsmith/batch.hpp', subdir: 'limbsmith')
+install_headers('limbsmith/batch.hpp', 'limbsmith/context.hpp', 'limbsmith/dlog.hpp',
+                'limbsmith/factor.hpp', subdir: 'limbsmith')
 
 # Keeps nvcc from giving two live objects one place in local memory. It is one word, with a comma
 # for the space, so that it needs no quoting.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <optional>
 #include <string>
 
@@ -115,6 +116,14 @@ std::uint64_t parse_size(std::string_view text) {
   }
   value->numerator <<= unit_bits;
   return rounded_down(*value, text);
+}
+
+double parse_seconds(std::string_view text) {
+  double seconds = 0;
+  if (std::from_chars(text.begin(), text.end(), seconds).ptr != text.end() || !(seconds > 0)) {
+    throw Error("cannot read '{}'; write a positive number of seconds", text);
+  }
+  return seconds;
 }
 
 }  // namespace limbsmith

@@ -13,4 +13,7 @@ std::uint64_t parse_bound(std::string_view text);
 /// K, M, G and T are powers of 1024 in every spelling. Throws an Error that says what to write.
 std::uint64_t parse_size(std::string_view text);
 
+/// Throws Error unless `text` is a positive number.
+double parse_seconds(std::string_view text);
+
 }  // namespace limbsmith

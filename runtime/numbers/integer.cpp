@@ -23,8 +23,10 @@ mpz_class to_gmp(const Integer& value) {
   return result;
 }
 
-Integer from_gmp(const mpz_class& natural) {
-  return from_limbs({mpz_limbs_read(natural.get_mpz_t()), mpz_size(natural.get_mpz_t())});
+Integer from_gmp(const mpz_class& value) {
+  Integer result = from_limbs({mpz_limbs_read(value.get_mpz_t()), mpz_size(value.get_mpz_t())});
+  if (value < 0) NTL::negate(result, result);
+  return result;
 }
 
 Integer from_digits(std::string_view digits, int base) {
@@ -84,6 +86,11 @@ std::optional<Integer> exact_root(const Integer& value, long degree) {
   mpz_class root;
   if (mpz_root(root.get_mpz_t(), to_gmp(value).get_mpz_t(), degree) == 0) return std::nullopt;
   return from_gmp(root);
+}
+
+std::uint64_t random_seed() {
+  std::random_device source;
+  return std::uint64_t{source()} << kWordBits | source();
 }
 
 Integer random_odd(long bits, Random& random) {

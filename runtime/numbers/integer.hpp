@@ -25,7 +25,7 @@ inline Integer to_integer(std::uint64_t value) { return NTL::conv<Integer>(value
 
 /// GMP serves what NTL lacks: subquadratic radix conversion, Baillie-PSW and roots.
 mpz_class to_gmp(const Integer& value);
-Integer from_gmp(const mpz_class& natural);
+Integer from_gmp(const mpz_class& value);
 
 /// Throws Error unless `digits` is one or more digits of `base`, and nothing else.
 Integer from_digits(std::string_view digits, int base = 10);
@@ -48,6 +48,9 @@ bool is_probable_prime(const Integer& value);
 /// Whether `value` >= 2 is a square, a cube or a higher power.
 bool is_perfect_power(const Integer& value);
 std::optional<Integer> exact_root(const Integer& value, long degree);
+
+/// From the system's source of randomness.
+std::uint64_t random_seed();
 
 /// Odd, and of exactly `bits` bits.
 Integer random_odd(long bits, Random& random);

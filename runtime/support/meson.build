@@ -1,5 +1,4 @@
 runtime_paths += [
-  'support/child_processes.cpp',
   'support/database.cpp',
   'support/folders.cpp',
   'support/locked_file.cpp',

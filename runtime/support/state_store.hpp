@@ -53,6 +53,7 @@ class StateStore {
   bool automatic() const { return place_.automatic; }
   /// Whether the tables came from an earlier run.
   bool resumed() const { return resumed_; }
+  bool resumed_by_itself() const { return automatic() && resumed(); }
   /// Empty until an automatic state has a file.
   std::filesystem::path file() const;
 

@@ -67,7 +67,8 @@ def test_the_installed_programs_run(prefix, examples):
     assert "59649589127497217" in run(prefix / "bin/limbsmith-ecm", "--factor", "2^128+1")
     assert "ecm_ladder" in run(prefix / "bin/limbsmith", "inspect", "-v", "--words=1")
     assert "Limbsmith" in run(min(prefix.glob("bin/limbsmith-bench-*")), "--version")
-    assert [path.name for path in (prefix / "include").rglob("*.*")] == ["batch.hpp"]
+    headers = {path.stem for path in (prefix / "include").rglob("*.*")}
+    assert headers == {"batch", "context", "dlog", "factor"}
 
 
 @pytest.mark.packaging

@@ -57,7 +57,7 @@ class ShortRun final : public Monitor {
   void run(ecm::Plan plan, std::vector<ecm::Job> jobs, ecm::State* state) {
     ecm::JobListener nobody;
     for (ecm::Job& job : jobs) job.listener = &nobody;
-    plan.own_stage2 = true;  // libecm's would fork
+    plan.own_stage2 = true;  // libecm's would start processes
     plan.limits.most_bytes = 1 << 16;
     ecm::Runner(plan, cpu, random).run(jobs, {.state = state}, [] {});
   }

@@ -8,9 +8,11 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <limbsmith/context.hpp>
 #include <memory>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,6 +59,8 @@ class Batch {
   /// Throws std::runtime_error if the device is misspelt, or is a GPU that cannot be used.
   explicit Batch(const BatchOptions& options = {})
       : Batch(options.device, options.threads, options.on_note) {}
+  /// Shares a context, which must outlive it. Once `stop` is requested, its calls throw Stopped.
+  explicit Batch(Context& context, std::stop_token stop = {});
   Batch(Batch&& other) noexcept;
   Batch& operator=(Batch&& other) noexcept;
   ~Batch();

@@ -159,10 +159,12 @@ TEST(BatchCalls, ALongExponentTakesShortLaunches) {
   // A product takes the card 64 microseconds, so the power takes it 6.4 seconds.
   const gpu::Image image{"batch", {3, "cios", 1, "launch"}, {.busy_seconds = 1e-6}};
   const mpz_class exponent = mpz_class(1) << 100'000;
-  batch::run({batch::Operation::kPower, 1, exponent, 101}, 1,
-             [&](const WorkEstimate& /*estimate*/) {
-               return Placement{&card, &image};
-             });
+  batch::run(
+      {batch::Operation::kPower, 1, exponent, 101}, 1,
+      [&](const WorkEstimate& /*estimate*/) {
+        return Placement{&card, &image};
+      },
+      devices().monitor());
   EXPECT_NEAR(card.launches, 32, 2);
 }
 
@@ -175,10 +177,12 @@ TEST(BatchCalls, ItemsKeepTheirPlacesOverLaunchesAndAWrongResultIsCaught) {
   std::fill(xs.begin() + 128, xs.end(), 0);  // where longer numbers have been
   xs[130] = 1;
   const auto power = [&](int exponent) {
-    return batch::run({batch::Operation::kPower, xs, exponent, n}, 2,
-                      [&](const WorkEstimate& /*estimate*/) {
-                        return Placement{&card, &image};
-                      });
+    return batch::run(
+        {batch::Operation::kPower, xs, exponent, n}, 2,
+        [&](const WorkEstimate& /*estimate*/) {
+          return Placement{&card, &image};
+        },
+        devices().monitor());
   };
   EXPECT_EQ(power(1).results, xs);
   EXPECT_EQ(card.launches, 4);

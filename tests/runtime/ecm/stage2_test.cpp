@@ -3,7 +3,6 @@
 
 #include "ecm/stages/stage2_program.hpp"
 #include "ecm/trial.hpp"
-#include "support/child_processes.hpp"
 
 namespace limbsmith::test {
 namespace {
@@ -207,19 +206,6 @@ TEST(SpotCheck, CatchesWrongAndUnwrittenValuesInBothStages) {
     EXPECT_CONTAINS(failure(cell, 2), "disagree");
     EXPECT_CONTAINS(failure(cell, 0), "disagree");
   }
-}
-
-TEST(ChildProcesses, AnswerEachTaskOrNameTheirDeath) {
-  std::map<std::size_t, std::string> answers;
-  ChildWork work{[](std::size_t index) { return std::string(index * 3000, 'x'); },
-                 [&](std::size_t index, std::string_view text) { answers[index] = text; }, [] {}};
-  run_in_children("work", 3, 40, work);
-  ASSERT_EQ(answers.size(), 40);
-  for (const auto& [index, text] : answers) EXPECT_EQ(text.size(), index * 3000);
-
-  work.task = [](std::size_t /*index*/) { return std::to_string(std::raise(SIGKILL)); };
-  EXPECT_EQ(failure_of([&] { run_in_children("work", 2, 2, work); }),
-            "work failed: its process was ended by signal 9");
 }
 
 }  // namespace

@@ -1,29 +1,35 @@
 #include <limbsmith/batch.hpp>
 
+#include "api/context.hpp"
 #include "batch/run.hpp"
 
 namespace limbsmith {
 
-struct Batch::State final : Monitor {
-  State(std::string_view device, int threads, std::function<void(std::string_view)> on_note)
-      : on_note(std::move(on_note)),
-        devices(DeviceChoice::parse(device), threads > 0 ? threads : available_cores(), *this) {}
-
-  void note(std::string_view message) override {
-    if (on_note) on_note(message);
-  }
-
+struct Batch::State {
   std::vector<mpz_class> run(const batch::Job& job) {
-    return batch::run(job, devices.threads(), std::ref(placer)).results;
+    std::vector<mpz_class> results;
+    shared.call({.stop = stop}, [&] {
+      results = batch::run(job, shared.devices.threads(), std::ref(placer), shared.monitor).results;
+    });
+    return results;
   }
 
-  std::function<void(std::string_view)> on_note;
-  DeviceSelector devices;
-  batch::Placer placer{devices};
+  std::optional<Context> own_context;
+  Context::Internal& shared;
+  std::stop_token stop;
+  batch::Placer placer{shared.devices};
 };
 
-Batch::Batch(std::string_view device, int threads, std::function<void(std::string_view)> on_note)
-    : state_(std::make_unique<State>(device, threads, std::move(on_note))) {}
+Batch::Batch(std::string_view device, int threads, std::function<void(std::string_view)> on_note) {
+  Context context(
+      {.device = std::string(device), .threads = threads, .on_note = std::move(on_note)});
+  Context::Internal& shared = context.internal();
+  state_ = std::make_unique<State>(State{std::move(context), shared, {}});
+}
+
+Batch::Batch(Context& context, std::stop_token stop)
+    : state_(std::make_unique<State>(State{std::nullopt, context.internal(), std::move(stop)})) {}
+
 Batch::Batch(Batch&& other) noexcept = default;
 Batch& Batch::operator=(Batch&& other) noexcept = default;
 Batch::~Batch() = default;

@@ -1,0 +1,1 @@
+test_paths += ['runtime/api/api_test.cpp']
