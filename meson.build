@@ -11,9 +11,8 @@ if fmt.version().version_compare('<10')
   add_project_arguments('-Wno-array-bounds', '-Wno-stringop-overflow', language: 'cpp')
 endif
 
-# Each folder's C++ sources are compiled as one unit.
-unit = files('runtime/unit.cpp.in')
-include_line = '#include "@0@"\n'
+# Sources are compiled many to a unit, so private names must differ within a namespace.
+unity = ['unity=on', 'unity_size=16']
 add_project_arguments(compiler.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
 
 bindir = get_option('prefix') / get_option('bindir')

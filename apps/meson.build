@@ -2,21 +2,9 @@ json = dependency('nlohmann_json', include_type: 'system')
 # The work is done in the runtime, and sanitized code is slow to optimise.
 quick_to_compile = [get_option('b_sanitize') == 'none' ? 'optimization=1' : 'optimization=0']
 
-part_paths = []
-foreach folder : [
-  'bench', 'common', 'cryptonight', 'dlog', 'ecm',
-]
-  subdir(folder)
-endforeach
-units = {}
-foreach path : part_paths
-  folder = path.split('/')[0]
-  units += {folder: units.get(folder, '') + include_line.format(meson.current_source_dir() / path)}
-endforeach
 part_sources = []
-foreach folder, includes : units
-  part_sources += configure_file(input: unit, output: folder + '_unit.cpp',
-                                 configuration: {'INCLUDES': includes})
+foreach folder : ['bench', 'common', 'cryptonight', 'dlog', 'ecm']
+  subdir(folder)
 endforeach
 
 # Everything but the mains is in one library, so that one precompiled header serves it all.
@@ -24,7 +12,7 @@ app_parts = static_library('app_parts', part_sources,
   dependencies: [runtime, json, dependency('CLI11', include_type: 'system')],
   cpp_args: '-DLIMBSMITH_VERSION="@0@"'.format(meson.project_version()),
   cpp_pch: 'pch/app_libraries.hpp',
-  override_options: quick_to_compile,
+  override_options: quick_to_compile + unity,
 )
 app = {
   'dependencies': runtime,
@@ -47,7 +35,9 @@ executable('limbsmith-scaling', 'scaling/main.cpp',
   kwargs: app + {'install': false, 'build_by_default': false},
 )
 
-bench = app + {'link_with': [app_parts, bench_library]}
+bench_app = static_library('bench_app', 'bench/bench_app.cpp', dependencies: [runtime, json],
+                           override_options: quick_to_compile)
+bench = app + {'link_with': [bench_app, app_parts, bench_library]}
 apps += executable('limbsmith-bench', 'bench/main.cpp', cpp_args: '-DLIMBSMITH_WORDS=0',
                    kwargs: bench)
 benchmarks = []

@@ -1,4 +1,5 @@
 gmpxx = dependency('gmpxx')
+compiler.has_header('cereal/cereal.hpp', required: true)
 public_dependencies = [
   compiler.find_library('ntl', has_headers: 'NTL/ZZ.h'),
   dependency('gmp', version: '>=6.2'),
@@ -8,31 +9,16 @@ public_dependencies = [
 ]
 private_dependencies = [
   compiler.find_library('dl'),
+  dependency('icu-uc'),
   dependency('primesieve'),
   dependency('sqlite3'),
 ]
 
-runtime_paths = []
+runtime_sources = []
 foreach folder : [
-  'api', 'batch', 'bench', 'cluster', 'cryptonight', 'dlog', 'ecm', 'gpu', 'input', 'numbers',
-  'support',
+  'api', 'batch', 'cluster', 'cryptonight', 'dlog', 'ecm', 'gpu', 'input', 'numbers', 'support',
 ]
   subdir(folder)
-endforeach
-units = {}
-foreach path : runtime_paths
-  folder = path.split('/')[0]
-  units += {folder: units.get(folder, '') + include_line.format(meson.current_source_dir() / path)}
-endforeach
-runtime_sources = []
-foreach folder, includes : units
-  source = configure_file(input: unit, output: folder + '_unit.cpp',
-                          configuration: {'INCLUDES': includes})
-  if folder == 'bench'
-    bench_unit = source
-  else
-    runtime_sources += source
-  endif
 endforeach
 
 if has_cuda
@@ -62,6 +48,7 @@ library = shared_library('limbsmith', runtime_sources, image_tables['runtime'],
       run_command(relative_path, libdir, helper_folder, check: true).stdout()),
   ],
   link_depends: stage2_helper,  # so that whatever builds the library builds that too
+  override_options: unity,
   soversion: 0,
   install: true,
 )
@@ -71,10 +58,3 @@ runtime = declare_dependency(
   link_with: library,
 )
 subdir('include')
-
-# Benchmarks and tests have code and kernels of their own.
-bench_library = shared_library('limbsmith-bench', bench_unit, image_tables['benchmarks'],
-  dependencies: [runtime, dependency('primesieve')],
-  install: true,
-  install_rpath: '$ORIGIN',
-)

@@ -4,28 +4,18 @@ if not gtest.found()
   subdir_done()
 endif
 
-test_paths = ['runtime/harness.cpp']
+test_sources = files('runtime/harness.cpp')
 foreach folder : [
   'runtime/api', 'runtime/batch', 'runtime/cluster', 'runtime/cryptonight', 'runtime/dlog', 'runtime/ecm',
   'runtime/gpu', 'runtime/input', 'runtime/numbers', 'runtime/support',
 ]
   subdir(folder)
 endforeach
-units = {}
-foreach path : test_paths
-  folder = path.split('/')[1].underscorify()
-  units += {folder: units.get(folder, '') + include_line.format(meson.current_source_dir() / path)}
-endforeach
-test_sources = []
-foreach folder, includes : units
-  test_sources += configure_file(input: unit, output: folder + '_unit.cpp',
-                                 configuration: {'INCLUDES': includes})
-endforeach
 
 runtime_tests = executable('runtime_tests', test_sources,
   dependencies: [runtime, gtest, json],
   link_with: bench_library,
-  include_directories: 'runtime',
+  include_directories: ['runtime', '../apps'],
   cpp_args: [
     '-DLIMBSMITH_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
     '-DLIMBSMITH_HAS_CARD="@0@"'.format(meson.current_source_dir() / 'has-card'),
@@ -34,7 +24,7 @@ runtime_tests = executable('runtime_tests', test_sources,
     '-DLIMBSMITH_CUDA_DISABLED=' + get_option('cuda').disabled().to_string(),
   ],
   cpp_pch: 'pch/test_libraries.hpp',
-  override_options: ['optimization=0'],
+  override_options: ['optimization=0'] + unity,
   build_by_default: false,
 )
 test('runtime', runtime_tests, suite: 'host', timeout: 600)

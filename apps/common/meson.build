@@ -1,8 +1,8 @@
-part_paths += [
-  'common/command_line.cpp',
-  'common/console.cpp',
-  'common/input_file.cpp',
-  'common/ranks.cpp',
-  'common/signals.cpp',
-  'common/run_flags.cpp',
-]
+part_sources += files(
+  'command_line.cpp',
+  'console.cpp',
+  'input_file.cpp',
+  'ranks.cpp',
+  'run_flags.cpp',
+  'signals.cpp',
+)

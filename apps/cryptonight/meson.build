@@ -1,6 +1,7 @@
-part_paths += [
-  'cryptonight/input_queue.cpp',
-  'cryptonight/inputs.cpp',
-  'cryptonight/options.cpp',
-  'cryptonight/output.cpp',
-]
+part_sources += files(
+  'benchmark.cpp',
+  'input_queue.cpp',
+  'inputs.cpp',
+  'options.cpp',
+  'output.cpp',
+)

@@ -5,7 +5,7 @@
 namespace limbsmith::app {
 namespace {
 
-constexpr auto kExamples =
+constexpr auto kHashExamples =
     "  limbsmith-cryptonight a.bin b.bin           prints as sha256sum does\n"
     "  printf 'This is a test' | limbsmith-cryptonight\n"
     "  limbsmith-cryptonight --hex < inputs.txt    one input a line, one digest a line\n"
@@ -16,7 +16,7 @@ constexpr auto kExamples =
 HashOptions parse_hash_options(const Arguments& arguments) {
   CommandLine command("limbsmith-cryptonight",
                       "Prints the CryptoNight hash (variant 0) of each file, or of stdin.",
-                      kExamples);
+                      kHashExamples);
   HashOptions options;
   bool lite = false;
   command.flag("--lite", lite, "CryptoNight-Lite: half the memory and half the iterations");

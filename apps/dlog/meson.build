@@ -1,5 +1,1 @@
-part_paths += [
-  'dlog/exact_json.cpp',
-  'dlog/options.cpp',
-  'dlog/rows.cpp',
-]
+part_sources += files('exact_json.cpp', 'options.cpp', 'rows.cpp')

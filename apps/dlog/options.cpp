@@ -13,11 +13,11 @@ namespace {
 
 using Text = const std::string&;
 
-constexpr const char* kSummary =
+constexpr const char* kDlogSummary =
     "Finds the least x >= 0 with G^x = H modulo N, or says why there is none.\n"
     "Numbers may be expressions. Hints are optional, and are checked.";
 
-constexpr const char* kExamples =
+constexpr const char* kDlogExamples =
     "  limbsmith-dlog --modulus '2^61-1' --base 37 --target 123456789\n"
     "  limbsmith-dlog --modulus P --base 2 --target H --interval 0 '2^64' --state run.sqlite\n"
     "  limbsmith-dlog --make-group 1536 55 > group.txt\n"
@@ -44,7 +44,7 @@ DlogArguments parse_dlog_options(const Arguments& arguments) {
   DlogProblem& problem = options.problem;
   std::vector<mpz_class> ends;
 
-  CommandLine command("limbsmith-dlog", kSummary, kExamples);
+  CommandLine command("limbsmith-dlog", kDlogSummary, kDlogExamples);
   command.option("--modulus", "N", "Any positive number", into(problem.modulus));
   command.option("--base", "G", "Any number", into(problem.base));
   command.option("--target", "H", "Any number", into(problem.target));

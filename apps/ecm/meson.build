@@ -1,9 +1,9 @@
-part_paths += [
-  'ecm/find_notices.cpp',
-  'ecm/number_queue.cpp',
-  'ecm/options.cpp',
-  'ecm/report.cpp',
-  'ecm/run_files.cpp',
-  'ecm/summary.cpp',
-  'ecm/transcript.cpp',
-]
+part_sources += files(
+  'find_notices.cpp',
+  'number_queue.cpp',
+  'options.cpp',
+  'report.cpp',
+  'run_files.cpp',
+  'summary.cpp',
+  'transcript.cpp',
+)

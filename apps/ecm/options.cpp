@@ -13,11 +13,11 @@ namespace {
 
 using Text = const std::string&;
 
-constexpr const char* kSummary =
+constexpr const char* kEcmSummary =
     "Factors integers with the elliptic curve method, and takes GMP-ECM's options.\n"
     "Numbers or expressions come on stdin, one to a line. Long options take one dash or two.";
 
-constexpr const char* kExamples =
+constexpr const char* kEcmExamples =
     "  limbsmith-ecm --factor '2^256+1'                  split a number into primes\n"
     "  limbsmith-ecm --digits 35 < numbers.txt           look for factors of 35 digits\n"
     "  echo '2^457-1' | limbsmith-ecm -c 500 5e4         500 curves with B1 = 50000\n"
@@ -244,7 +244,7 @@ class EcmCommandLine {
     plan_.param = param_.value_or(plan_.first_sigma && !on_gpu ? 0 : ecm::kFastParam);
   }
 
-  CommandLine command_{"limbsmith-ecm", kSummary, kExamples};
+  CommandLine command_{"limbsmith-ecm", kEcmSummary, kEcmExamples};
   EcmOptions options_;
   ecm::Plan& plan_ = options_.plan;
   std::optional<std::string> b1_;

@@ -1,7 +1,1 @@
-runtime_paths += [
-  'api/batch.cpp',
-  'api/context.cpp',
-  'api/dlog.cpp',
-  'api/factor.cpp',
-  'api/saving.cpp',
-]
+runtime_sources += files('batch.cpp', 'context.cpp', 'dlog.cpp', 'factor.cpp', 'saving.cpp')

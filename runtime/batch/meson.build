@@ -1,7 +1,1 @@
-runtime_paths += [
-  'batch/chunk.cpp',
-  'batch/gpu_backend.cpp',
-  'batch/job.cpp',
-  'batch/run.cpp',
-  'batch/trials.cpp',
-]
+runtime_sources += files('chunk.cpp', 'gpu_backend.cpp', 'job.cpp', 'run.cpp', 'trials.cpp')

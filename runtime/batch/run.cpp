@@ -95,7 +95,7 @@ Outcome run(const Job& job, int threads, const std::function<Placement(const Wor
   for (const auto& [width, group] : groups_by_width(job)) {
     if (group.items.empty()) continue;
     const Placement where = place(estimate_of(job, group, threads));
-    if (where.device == nullptr) {
+    if (!where.on_gpu()) {
       run_on_cpu(job, group.items, threads, outcome.results, monitor);
     } else {
       outcome.kernel_seconds +=

@@ -1,11 +1,10 @@
-runtime_paths += [
-  'cluster/coordinator.cpp',
-  'cluster/worker.cpp',
-  'cluster/launcher.cpp',
-  'cluster/packing.cpp',
-  'cluster/message_pump.cpp',
-  'cluster/rank_layout.cpp',
-]
+runtime_sources += files(
+  'coordinator.cpp',
+  'launcher.cpp',
+  'message_pump.cpp',
+  'rank_layout.cpp',
+  'worker.cpp',
+)
 
 mpi = dependency('mpi', language: 'cpp', required: get_option('mpi'), include_type: 'system')
 

@@ -1,7 +1,6 @@
 // The only file that calls MPI. It is a module of its own, which only a launched job loads.
 
 #include <mpi.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
@@ -9,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <stdexcept>
+#include <tuple>
 #include <vector>
 
 #include "cluster/transport.hpp"
@@ -34,25 +34,21 @@ struct Header {
   std::uint32_t is_last;
 };
 
-/// Part of a message on its way. It has pages of its own, since a network card may keep the pages
-/// that it has used from a forked child, and stage 2's children need all of the heap.
+/// Part of a message on its way.
 class Piece {
  public:
   explicit Piece(std::size_t size)
-      : size_(size),
-        data_(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
-    if (data_ == MAP_FAILED) throw std::runtime_error("there is no memory for a message");
-  }
+      : size_(size), data_(std::make_unique_for_overwrite<char[]>(size)) {}
 
-  /// MPI may use the pages of an unfinished transfer until the process ends.
+  /// MPI may use the memory of an unfinished transfer until the process ends.
   ~Piece() {
-    if (request == MPI_REQUEST_NULL) munmap(data_, size_);
+    if (request != MPI_REQUEST_NULL) std::ignore = data_.release();
   }
 
   Piece(const Piece&) = delete;
   Piece& operator=(const Piece&) = delete;
 
-  char* data() const { return static_cast<char*>(data_); }
+  char* data() const { return data_.get(); }
   int size() const { return static_cast<int>(size_); }
 
   bool done() {
@@ -65,7 +61,7 @@ class Piece {
 
  private:
   std::size_t size_;
-  void* data_;
+  std::unique_ptr<char[]> data_;
 };
 
 class MpiTransport final : public Transport {

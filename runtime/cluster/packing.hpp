@@ -1,83 +1,67 @@
 #pragma once
 
-// Values as the body of a message, in this machine's byte order. A struct that is more than its
-// bytes lists its members in a function `serialize(archive, value)`, which serves both directions.
+// Values as the body of a message, by cereal, in this machine's byte order. A struct that is more
+// than its bytes lists its members in a function `serialize(archive, value)`.
 
-#include <cstddef>
-#include <optional>
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/vector.hpp>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <vector>
 
 #include "numbers/integer.hpp"
+#include "support/error.hpp"
+
+namespace cereal {
+
+template <class T>
+concept PlainStruct =
+    std::is_class_v<T> && std::is_trivially_copyable_v<T> && std::is_aggregate_v<T>;
+
+template <class Archive, PlainStruct T>
+void serialize(Archive& archive, T& value) {
+  archive(binary_data(&value, sizeof value));
+}
+
+template <class Archive>
+void save(Archive& archive, const limbsmith::Integer& value) {
+  const auto limbs = limbsmith::limbs_of(value);
+  archive(NTL::sign(value) < 0, std::vector(limbs.begin(), limbs.end()));
+}
+
+template <class Archive>
+void load(Archive& archive, limbsmith::Integer& value) {
+  bool is_negative = false;
+  std::vector<mp_limb_t> limbs;
+  archive(is_negative, limbs);
+  value = limbsmith::from_limbs(limbs) * (is_negative ? -1 : 1);
+}
+
+}  // namespace cereal
 
 namespace limbsmith::cluster {
 
-/// Reads values from bytes, or writes them. A read past the end throws WrongResult.
-class Archive {
- public:
-  Archive() = default;
-  explicit Archive(std::string_view bytes) : reading_(true), unread_(bytes) {}
-
-  template <class... Values>
-  void operator()(Values&... values) {
-    (move(values), ...);
-  }
-
-  std::string take() { return std::move(written_); }
-  void require_end() const;
-
- private:
-  template <class T>
-  void move(T& value) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
-      move_bytes(&value, sizeof value);
-    } else {
-      serialize(*this, value);
-    }
-  }
-
-  template <class T>
-  void move(std::vector<T>& values) {
-    constexpr bool kPlain = std::is_trivially_copyable_v<T>;
-    values.resize(move_count(values.size(), kPlain ? sizeof(T) : 1));
-    if constexpr (kPlain) {
-      move_bytes(values.data(), values.size() * sizeof(T));
-    } else {
-      for (T& value : values) move(value);
-    }
-  }
-
-  template <class T>
-  void move(std::optional<T>& value) {
-    if (move_count(value ? 1 : 0, 1) > 0) move(value ? *value : value.emplace());
-  }
-
-  void move(Integer& value);
-  void move_bytes(void* data, std::size_t size);
-  /// Gives the count that was written, if that many items can follow.
-  std::size_t move_count(std::size_t count, std::size_t least_bytes_each);
-
-  bool reading_ = false;
-  std::string_view unread_;
-  std::string written_;
-};
-
 template <class T>
 std::string pack(const T& value) {
-  Archive archive;
-  archive(const_cast<T&>(value));  // writing changes nothing
-  return archive.take();
+  std::ostringstream bytes;
+  cereal::BinaryOutputArchive{bytes}(value);
+  return std::move(bytes).str();
 }
 
+/// Throws WrongResult unless the bytes are exactly one T.
 template <class T>
 T unpack(std::string_view bytes) {
-  T value{};
-  Archive archive(bytes);
-  archive(value);
-  archive.require_end();
-  return value;
+  std::istringstream unread{std::string(bytes)};
+  try {
+    T value{};
+    cereal::BinaryInputArchive{unread}(value);
+    if (unread.rdbuf()->in_avail() <= 0) return value;
+  } catch (const cereal::Exception&) {  // it is cut short
+  } catch (const std::length_error&) {  // a count is absurd
+  }
+  throw WrongResult("a message is malformed");
 }
 
 }  // namespace limbsmith::cluster

@@ -39,7 +39,7 @@ WorkEstimate estimate_of(const Settings& settings, std::size_t hashes, int threa
 }
 
 std::unique_ptr<Backend> make_backend(const Settings& settings, Placement where, int threads) {
-  if (where.device == nullptr) return make_cpu_backend(settings, threads);
+  if (!where.on_gpu()) return make_cpu_backend(settings, threads);
   return with_spot_checks(make_gpu_backend(settings, where, threads), settings.variant);
 }
 

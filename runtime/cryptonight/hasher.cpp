@@ -9,7 +9,7 @@ Hasher::Hasher(const Settings& settings, DeviceSelector& devices)
 
 Backend& Hasher::backend_for(std::size_t waiting) {
   const Placement where = devices_.place(estimate_of(settings_, waiting, devices_.threads()));
-  if (where.device == nullptr) return *on_cpu_;
+  if (!where.on_gpu()) return *on_cpu_;
   if (!on_gpu_) on_gpu_ = make_backend(settings_, where, devices_.threads());
   return *on_gpu_;
 }

@@ -8,13 +8,14 @@
 
 #include "dlog/instance.hpp"
 #include "dlog/walks/backend.hpp"
+#include "support/checksum.hpp"
 #include "support/error.hpp"
 
 namespace limbsmith::dlog {
 namespace {
 
 constexpr std::int32_t kApplicationId = 0x4C53444C;  // "LSDL"
-constexpr int kFormatVersion = 2;                    // version 1 has no curves
+constexpr int kFormatVersion = 2;  // version 1 has no curves, and another checksum
 constexpr std::string_view kSchema = R"(
   CREATE TABLE primes (prime TEXT PRIMARY KEY);
   CREATE TABLE blocks (question TEXT, kind TEXT, items BLOB, checksum INTEGER);
@@ -68,6 +69,11 @@ bool is_possible(const Outcome& outcome, const SearchProblem& problem) {
 }
 
 std::int64_t checksum(Database::Bytes bytes) {
+  return checksum_of_bytes({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+/// What a block has if version 1 wrote it.
+std::int64_t first_checksum(Database::Bytes bytes) {
   std::vector<std::uint32_t> words(bytes.size() / sizeof(std::uint32_t), 0);
   if (!words.empty()) std::memcpy(words.data(), bytes.data(), words.size() * sizeof(std::uint32_t));
   words.push_back(bytes.size());
@@ -94,7 +100,9 @@ void State::read(const SearchProblem& problem, std::string_view kind,
                  const std::function<void(const T&)>& visit) {
   const auto read_block = [&](const Database::Row& row) {
     const Database::Bytes bytes = row.bytes(0);
-    if (bytes.size() % sizeof(T) != 0 || checksum(bytes) != row.integer(1)) {
+    const bool is_intact =
+        checksum(bytes) == row.integer(1) || first_checksum(bytes) == row.integer(1);
+    if (bytes.size() % sizeof(T) != 0 || !is_intact) {
       store_.refuse_as_damaged(fmt::format("a block of {} fails its checksum", kind));
     }
     for (std::size_t at = 0; at < bytes.size(); at += sizeof(T)) {

@@ -31,12 +31,16 @@ Backlog::Backlog(std::span<Job> jobs, std::vector<PendingBatch> interrupted) {
 }
 
 PendingBatch Backlog::next(const Sizer& size_of, std::size_t free_ranks) {
-  while (!interrupted_.empty()) {
-    PendingBatch pending = std::move(interrupted_.front());
+  while (!interrupted_.empty() && all_finished(interrupted_.front().batch))
     interrupted_.pop_front();
-    if (!all_finished(pending.batch)) return pending;
+  PendingBatch pending;
+  if (interrupted_.empty()) {
+    pending.batch = next_batch(size_of, free_ranks);
+  } else {
+    pending = std::move(interrupted_.front());
+    interrupted_.pop_front();
   }
-  return {next_batch(size_of, free_ranks)};
+  return pending;
 }
 
 Batch Backlog::next_batch(const Sizer& size_of, std::size_t free_ranks) {

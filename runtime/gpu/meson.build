@@ -1,10 +1,10 @@
-runtime_paths += [
-  'gpu/choice.cpp',
-  'gpu/compiler.cpp',
-  'gpu/device_selector.cpp',
-  'gpu/field.cpp',
-  'gpu/image.cpp',
-  'gpu/image_store.cpp',
-  'gpu/kernel_cache.cpp',
-  'gpu/kernel_provider.cpp',
-]
+runtime_sources += files(
+  'choice.cpp',
+  'compiler.cpp',
+  'device_selector.cpp',
+  'field.cpp',
+  'image.cpp',
+  'image_store.cpp',
+  'kernel_cache.cpp',
+  'kernel_provider.cpp',
+)

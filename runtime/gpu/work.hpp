@@ -12,8 +12,10 @@
 
 namespace limbsmith {
 
-/// On the CPU if both are null.
+/// Where a job runs. The default is the CPU.
 struct Placement {
+  bool on_gpu() const { return device != nullptr; }
+
   gpu::Device* device = nullptr;
   const gpu::Image* image = nullptr;
 };

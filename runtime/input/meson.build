@@ -1,11 +1,11 @@
-runtime_paths += [
-  'input/bound.cpp',
-  'input/expression.cpp',
-  'input/functions.cpp',
-  'input/line_reader.cpp',
-  'input/lists.cpp',
-  'input/literal.cpp',
-  'input/number_reader.cpp',
-  'input/statement_reader.cpp',
-  'input/typed_text.cpp',
-]
+runtime_sources += files(
+  'bound.cpp',
+  'expression.cpp',
+  'functions.cpp',
+  'line_reader.cpp',
+  'lists.cpp',
+  'literal.cpp',
+  'number_reader.cpp',
+  'statement_reader.cpp',
+  'typed_text.cpp',
+)

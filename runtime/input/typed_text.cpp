@@ -1,9 +1,9 @@
 #include "input/typed_text.hpp"
 
-#include <iconv.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
 #include "support/error.hpp"
@@ -11,31 +11,37 @@
 namespace limbsmith {
 namespace {
 
-constexpr auto kBlanks = std::to_array<std::string_view>({
-    " ",      "\t",     "\f",     "\v",                          // ASCII
-    "\u00A0", "\u2007", "\u202F",                                // no-break spaces
-    "\u2002", "\u2003", "\u2008", "\u2009", "\u200A", "\u3000",  // thin and wide spaces
-    "\u200B", "\u2060", "\uFEFF",                                // spaces without width
-    "\"",     "'",      "\u2018", "\u2019", "\u201C", "\u201D",  // straight and curly quotes
-});
+constexpr UChar32 kReplacement = 0xFFFD;
 
-bool is_blank(std::string_view character) {
-  if (character[0] >= '0' && character[0] <= '9') return false;  // nearly all, so it is quick
-  return std::ranges::find(kBlanks, character) != kBlanks.end();
+/// Takes the first character off. Bytes that are no character give kReplacement.
+UChar32 take_character(std::string_view& text) {
+  std::size_t size = 0;
+  UChar32 character = 0;
+  U8_NEXT_OR_FFFD(text.data(), size, text.size(), character);
+  text.remove_prefix(size);
+  return character;
 }
 
-bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
+bool is_blank(std::string_view bytes) {
+  if (bytes[0] >= '0' && bytes[0] <= '9') return false;  // nearly all, so it is quick
+  const UChar32 character = take_character(bytes);
+  return character == '\f' || character == '\v' || u_isblank(character) ||
+         u_hasBinaryProperty(character, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) ||
+         u_hasBinaryProperty(character, UCHAR_QUOTATION_MARK);
+}
 
 }  // namespace
 
 std::string_view first_character(std::string_view text) {
-  std::size_t size = 1;
-  while (size < text.size() && !starts_character(text[size])) ++size;
-  return text.substr(0, size);
+  std::string_view rest = text;
+  if (!rest.empty()) take_character(rest);
+  return text.substr(0, text.size() - rest.size());
 }
 
 std::size_t count_characters(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+  std::size_t count = 0;
+  for (; !text.empty(); ++count) take_character(text);
+  return count;
 }
 
 std::string without_blanks(std::string_view text) {
@@ -66,33 +72,15 @@ std::string abridged(std::string_view text) {
   return fmt::format("{}...{}", text.substr(0, kEnd), text.substr(text.size() - kEnd));
 }
 
-std::string to_utf8(std::string bytes, const char* encoding) {
-  std::string text(bytes.size() * 3 / 2, '\0');  // two bytes of UTF-16 become at most three
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw Error("this system's iconv cannot read {}", encoding);
-  }
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-
-  if (unread != 0) throw Error("not valid {}; save the file as UTF-8", encoding);
-  text.resize(text.size() - room);
-  return text;
-}
-
 void check_text(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     throw Error(
         "holds a NUL byte, as UTF-16 without a byte-order mark and binary data do; "
         "save the file as UTF-8");
   }
-  const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
-  if (!std::ranges::all_of(text, is_ascii)) to_utf8(std::string(text), "UTF-8");
+  while (!text.empty()) {
+    if (take_character(text) == kReplacement) throw Error("not valid text; save the file as UTF-8");
+  }
 }
 
 }  // namespace limbsmith

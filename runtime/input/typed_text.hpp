@@ -15,10 +15,8 @@ inline bool starts_with_any(std::string_view text, std::string_view choices) {
   return !text.empty() && choices.find(text[0]) != std::string_view::npos;
 }
 
-/// Throws Error unless `bytes` is valid in `encoding`, which is a name of iconv's.
-std::string to_utf8(std::string bytes, const char* encoding);
-
-/// Throws Error, with advice on saving the file, unless `text` is UTF-8 without NUL.
+/// Throws Error, with advice on saving the file, unless `text` is UTF-8 without NUL or
+/// U+FFFD, which stands for bytes that could not be decoded.
 void check_text(std::string_view text);
 
 /// `text`, or its ends around "..." if it is too long for a message. It must be ASCII.

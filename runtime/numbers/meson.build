@@ -1,6 +1,1 @@
-runtime_paths += [
-  'numbers/cpu_field.cpp',
-  'numbers/factors.cpp',
-  'numbers/integer.cpp',
-  'numbers/primality.cpp',
-]
+runtime_sources += files('cpu_field.cpp', 'factors.cpp', 'integer.cpp', 'primality.cpp')

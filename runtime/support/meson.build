@@ -1,12 +1,12 @@
-runtime_paths += [
-  'support/database.cpp',
-  'support/folders.cpp',
-  'support/locked_file.cpp',
-  'support/memory.cpp',
-  'support/output_file.cpp',
-  'support/parallel.cpp',
-  'support/quantities.cpp',
-  'support/state_folder.cpp',
-  'support/state_store.cpp',
-  'support/subprocess.cpp',
-]
+runtime_sources += files(
+  'database.cpp',
+  'folders.cpp',
+  'locked_file.cpp',
+  'memory.cpp',
+  'output_file.cpp',
+  'parallel.cpp',
+  'quantities.cpp',
+  'state_folder.cpp',
+  'state_store.cpp',
+  'subprocess.cpp',
+)

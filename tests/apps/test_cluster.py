@@ -96,7 +96,7 @@ def residues(path):
 
 
 def test_ecm_prints_what_one_process_prints(mpirun, ecm, device, tmp_path):
-    """With a GPU, the ranks share it. On the CPU, each forks for stage 2."""
+    """With a GPU, the ranks share it. On the CPU, each starts helpers for stage 2."""
     numbers = "2^89-1\nnonsense\n2^107-1\n2^127-1\n"
     options = ["--device", device, "--json", "-c", 300, "-sigma", "3:5", 500, 20000]
     alone = ecm("-save", tmp_path / "expected", *options, stdin=numbers)

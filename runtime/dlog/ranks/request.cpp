@@ -19,8 +19,7 @@ class RankWalker {
         plan_(request.problems.at(0), request.design),
         steps_(plan_.problem().expected_steps() * static_cast<double>(request.walks) /
                static_cast<double>(request.design.walks)),
-        walker_(modulus(),
-                WalkCosts(modulus(), where.device != nullptr, devices.threads()).depth(steps_),
+        walker_(modulus(), WalkCosts(modulus(), where.on_gpu(), devices.threads()).depth(steps_),
                 request.walks, 1, request.settings, where, devices.threads(), random_),
         thinning_(request.thinning) {
     walker_.add(0, {{&plan_, request.walks, steps_, std::move(request.stored)}});
@@ -119,7 +118,7 @@ Request request_for(Request::Kind kind, std::vector<SearchProblem> problems, Pla
                     SearchSettings settings, Random& random) {
   settings.state = nullptr;
   settings.coordinator = nullptr;
-  return {kind, std::move(problems), where.device != nullptr, settings, random()};
+  return {kind, std::move(problems), where.on_gpu(), settings, random()};
 }
 
 }  // namespace limbsmith::dlog

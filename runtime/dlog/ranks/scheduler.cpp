@@ -27,7 +27,7 @@ class RankScheduler {
         where_(where),
         devices_(devices),
         random_(random),
-        costs_(problems[0].modulus, where.device != nullptr, devices.threads()),
+        costs_(problems[0].modulus, where.on_gpu(), devices.threads()),
         outcomes_(problems.size()) {}
 
   std::vector<Outcome> run() {
@@ -97,7 +97,7 @@ class RankScheduler {
     if (capacities_.empty()) ask_for_capacities();
     // A group of walks keeps a CPU busy, but a card needs many.
     const auto enough = [&] {
-      return where_.device == nullptr ? ranks * kWalksToAGroup : 2 * capacity_of(ranks) / 3;
+      return !where_.on_gpu() ? ranks * kWalksToAGroup : 2 * capacity_of(ranks) / 3;
     };
     while (ranks > 1 && !settings_.walks && design_for(index, ranks).walks < enough()) --ranks;
     return ranks;

@@ -23,7 +23,7 @@ void LaunchOutput::verify(std::size_t index, const Plan& plan) const {
 }
 
 std::size_t walks_to_fill(Placement where, int threads) {
-  if (where.device == nullptr) return kWalksToAGroup * (1 + divide_up(threads, 8));
+  if (!where.on_gpu()) return kWalksToAGroup * (1 + divide_up(threads, 8));
   const std::size_t threads_in_all = gpu::Launcher(where, kAdvanceEntry).resident_threads();
   const std::size_t groups = threads_in_all / kWalksToAGroup / where.image->field.lanes;
   return kWalksToAGroup * std::max<std::size_t>(groups, 1);
@@ -31,8 +31,8 @@ std::size_t walks_to_fill(Placement where, int threads) {
 
 std::unique_ptr<Backend> make_backend(const Integer& n, const Multisets& multisets,
                                       BackendSize size, Placement where, int threads) {
-  return where.device != nullptr ? make_gpu_backend(n, multisets, size, where)
-                                 : make_cpu_backend(n, multisets, size, threads);
+  return where.on_gpu() ? make_gpu_backend(n, multisets, size, where)
+                        : make_cpu_backend(n, multisets, size, threads);
 }
 
 int count_bits(std::span<const Label> labels) {

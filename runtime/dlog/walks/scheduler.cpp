@@ -25,7 +25,7 @@ class Scheduler {
         settings_(settings),
         monitor_(devices.monitor()),
         random_(random),
-        costs_(problems[0].modulus, where.device != nullptr, devices.threads()),
+        costs_(problems[0].modulus, where.on_gpu(), devices.threads()),
         capacity_(walks_to_fill(where, devices.threads())),
         walker_(problems[0].modulus,
                 costs_.depth(total_steps(problems) / static_cast<double>(problems.size())),
@@ -142,7 +142,7 @@ Forecast forecast(std::span<const SearchProblem> problems, const SearchSettings&
   const WorkEstimate estimate =
       WalkCosts::estimate(problems[0].modulus, total_steps(problems) / ranks, devices.threads());
   const Placement where = devices.place(estimate);
-  return {where, where.device != nullptr ? estimate.gpu_seconds : estimate.cpu_seconds};
+  return {where, where.on_gpu() ? estimate.gpu_seconds : estimate.cpu_seconds};
 }
 
 std::vector<Outcome> answer(std::span<const SearchProblem> problems, const SearchSettings& settings,

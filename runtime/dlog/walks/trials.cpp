@@ -76,7 +76,7 @@ double full_walk_rate(Placement where, const Integer& n) {
 constexpr KernelKind kWalkKernel{"rho", check_walks, full_walk_rate};
 
 double walk_rate(Placement where, int threads, const Integer& n, Random& random) {
-  const int depth = WalkCosts(n, where.device != nullptr, threads).fastest_depth();
+  const int depth = WalkCosts(n, where.on_gpu(), threads).fastest_depth();
   TrialWalks walks(where, threads, n,
                    {walks_to_fill(where, threads), depth, 20, SearchSettings().buffer_points},
                    random);

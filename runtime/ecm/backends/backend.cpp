@@ -9,7 +9,7 @@ void CurveBatch::add(const Integer& n, std::uint32_t first_sigma, std::size_t co
 }
 
 std::unique_ptr<Backend> make_backend(Placement where, int threads) {
-  if (where.device == nullptr) return make_cpu_backend(threads);
+  if (!where.on_gpu()) return make_cpu_backend(threads);
   return with_spot_checks(make_gpu_backend(where, threads));
 }
 

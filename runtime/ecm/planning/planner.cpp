@@ -110,7 +110,7 @@ void Planner::assign(std::span<Job* const> similar) {
 }
 
 void Planner::adopt(Job& job, bool mixed) {
-  if (job.on_gpu) job.on_gpu = devices_.place(work_for(job.n, mixed, kFullCard)).device != nullptr;
+  if (job.on_gpu) job.on_gpu = devices_.place(work_for(job.n, mixed, kFullCard)).on_gpu();
 }
 
 Planner::Share Planner::share_at(const Throughput& of_a_rank, std::span<Job* const> similar,
@@ -155,7 +155,7 @@ bool Planner::choose_back_end(std::span<Job* const> similar, bool mixed) {
   if (const auto throughput = ideal_throughput(work)) {
     work.gpu_seconds = share_at(*throughput, similar, mixed).seconds;
   }
-  return devices_.place(work).device != nullptr;
+  return devices_.place(work).on_gpu();
 }
 
 double Planner::launch_size(std::span<Job* const> similar, bool mixed) const {

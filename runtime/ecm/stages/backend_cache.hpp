@@ -20,7 +20,7 @@ class BackendCache {
       backend_ = make_backend(where, threads);
       image_ = where.image;
     }
-    const bool own_stage2 = where.device != nullptr || plan.own_stage2;
+    const bool own_stage2 = where.on_gpu() || plan.own_stage2;
     return {batch, *backend_, own_stage2,
             own_stage2 ? plan.limits : library_limits(plan.limits, devices), threads};
   }

@@ -10,7 +10,7 @@
 
 #include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::api_tests {
 namespace {
 
 using namespace std::chrono_literals;
@@ -122,4 +122,4 @@ TEST(ApiOnEitherBackend, ThreadsMayShareAContextOrHaveTheirOwnAndNothingForks) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::api_tests

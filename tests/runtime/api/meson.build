@@ -1,1 +1,1 @@
-test_paths += ['runtime/api/api_test.cpp']
+test_sources += files('api_test.cpp')

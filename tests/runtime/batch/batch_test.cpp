@@ -7,7 +7,7 @@
 #include "harness.hpp"
 #include "idle_card.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::batch_tests {
 namespace {
 
 using Numbers = std::vector<mpz_class>;
@@ -190,4 +190,4 @@ TEST(BatchCalls, ItemsKeepTheirPlacesOverLaunchesAndAWrongResultIsCaught) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::batch_tests

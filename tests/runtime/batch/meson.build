@@ -1,3 +1,1 @@
-test_paths += [
-  'runtime/batch/batch_test.cpp',
-]
+test_sources += files('batch_test.cpp')

@@ -2,7 +2,7 @@
 #include "cluster/packing.hpp"
 #include "cluster/rank_layout.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::cluster_tests {
 namespace {
 
 cluster::RankInfo rank_info_on(char host, std::uint64_t cores, int launcher_cores = 0) {
@@ -80,4 +80,4 @@ TEST(Coordinator, EitherSideNamesAPeerThatHasFallenSilent) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::cluster_tests

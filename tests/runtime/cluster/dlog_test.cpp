@@ -7,7 +7,7 @@
 #include "dlog/walks/search.hpp"
 #include "ecm/trial.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::cluster_tests {
 namespace {
 
 using cluster::pack;
@@ -155,7 +155,7 @@ TEST(Search, KangaroosThatRunAheadOfTheirHerdProveLess) {
 }
 
 TEST(EitherBackendDlogRanks, AnyNumberOfRanksGoesOnWithTheWholeHerd) {
-  const Scratch folder;
+  const TemporaryFolder folder;
   dlog::State state({folder / "state"}, "a test");
   const SearchProblem problem = kangaroos(NTL::power2_ZZ(51), 50);
   dlog::SearchRecord before;
@@ -182,7 +182,7 @@ TEST(EitherBackendDlogRanks, AnyNumberOfRanksGoesOnWithTheWholeHerd) {
 }
 
 TEST(DlogRanks, AStoredHerdWithMoreWalksThanStepsIsRefused) {
-  const Scratch folder;
+  const TemporaryFolder folder;
   dlog::State state({folder / "state"}, "a test");
   const SearchProblem problem = kangaroos(Integer(1), 20);
   state.save_search(problem, {{1, 1 << 12, dlog::kTagsToAChoice / 8}, 0, 0, {}}, {}, 0);
@@ -192,7 +192,7 @@ TEST(DlogRanks, AStoredHerdWithMoreWalksThanStepsIsRefused) {
 
 TEST(DlogRanks, ARankWithWrongPointsIsNamedAndNoneOfThemIsKept) {
   constexpr std::uint64_t kMark = 0xBAD;
-  const Scratch folder;
+  const TemporaryFolder folder;
   dlog::State state({folder / "state"}, "a test");
   const SearchProblem problem = logarithms(1, 53)[0];
   // The sample will mostly miss the first wrong point, which then reaches the table.
@@ -246,4 +246,4 @@ TEST(DlogRanks, ARankWithAWrongAnswerOrAWrongDenialIsNamed) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::cluster_tests

@@ -4,7 +4,7 @@
 #include "ecm/ranks/request.hpp"
 #include "ecm/trial.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::cluster_tests {
 namespace {
 
 using cluster::pack;
@@ -24,7 +24,7 @@ std::multiset<std::string> residues_of(const Trial& trial) {
 }
 
 Trial on_ranks(LocalCluster& ranks, const std::vector<ecm::Job>& jobs, const ecm::Plan& plan,
-               const Scratch* folder = nullptr) {
+               const TemporaryFolder* folder = nullptr) {
   return {jobs, plan, ranks.devices(), folder, ranks.coordinator()};
 }
 
@@ -76,7 +76,7 @@ TEST(EitherBackendEcmRanks, FindsComeFromBothStagesAndLaterBatchesHaveTheCofacto
 }
 
 TEST(EcmRanks, ASlowRankHoldsNobodyBackAndAStopKeepsWhatTheOthersDid) {
-  const Scratch folder;
+  const TemporaryFolder folder;
   int ended = 0;
   LocalCluster ranks(3, {.task =
                              [&](int rank, std::string&) {
@@ -105,7 +105,7 @@ TEST(EitherBackendEcmRanks, AnyNumberOfRanksGoesOnWithEachRunningBatch) {
   plan.bounds.b1 = 2000;
   plan.checkpoint_seconds = 0;
   for (const int later_ranks : {1, 2, 4}) {
-    const Scratch folder;
+    const TemporaryFolder folder;
     int begun = 0;
     const auto stop_at_first_checkpoint = [&](LocalCluster& ranks, std::string& body) {
       if (unpack<Response>(body).kind != Response::Kind::kCheckpoint) return;
@@ -130,7 +130,7 @@ TEST(EitherBackendEcmRanks, AnyNumberOfRanksGoesOnWithEachRunningBatch) {
 /// Rank 2's first batch is changed on its way there or back. Nothing of it may be kept.
 void expect_caught(const std::function<void(ecm::Request&)>& change_request,
                    const std::function<void(ecm::Snapshot&)>& change_snapshot) {
-  const Scratch folder;
+  const TemporaryFolder folder;
   const auto order = [&](int rank, std::string& body) {
     auto request = unpack<ecm::Request>(body);
     if (rank == 2) change_request(request);
@@ -202,4 +202,4 @@ TEST(LadderCheck, FollowsTheBaseOfALaterPiece) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::cluster_tests

@@ -1,6 +1,6 @@
-test_paths += [
-  'runtime/cluster/coordinator_test.cpp',
-  'runtime/cluster/dlog_test.cpp',
-  'runtime/cluster/ecm_test.cpp',
-  'runtime/cluster/local_cluster.cpp',
-]
+test_sources += files(
+  'coordinator_test.cpp',
+  'dlog_test.cpp',
+  'ecm_test.cpp',
+  'local_cluster.cpp',
+)

@@ -9,7 +9,7 @@
 #include "gpu/launch.hpp"
 #include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::cryptonight_tests {
 namespace {
 
 using namespace cryptonight;
@@ -289,4 +289,4 @@ TEST(HashSpotCheck, PassesRightBatchesAndStopsWrongOnes) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::cryptonight_tests

@@ -1,3 +1,1 @@
-test_paths += [
-  'runtime/cryptonight/cryptonight_test.cpp',
-]
+test_sources += files('cryptonight_test.cpp')

@@ -1,4 +1,1 @@
-test_paths += [
-  'runtime/dlog/solver_test.cpp',
-  'runtime/dlog/walks_test.cpp',
-]
+test_sources += files('solver_test.cpp', 'walks_test.cpp')

@@ -11,7 +11,7 @@
 #include "input/lists.hpp"
 #include "numbers/factors.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::dlog_tests {
 namespace {
 
 using namespace dlog;
@@ -347,4 +347,4 @@ TEST_F(EitherBackendState, AStoredOutcomeThatIsWrongIsRefused) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::dlog_tests

@@ -6,7 +6,7 @@
 #include "dlog/walks/scheduler.hpp"
 #include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::dlog_tests {
 namespace {
 
 using namespace dlog;
@@ -266,4 +266,4 @@ TEST(Search, KangaroosMissLessOftenThanTheBoundSays) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::dlog_tests

@@ -4,7 +4,7 @@
 #include "harness.hpp"
 #include "input/expression.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::ecm_tests {
 namespace {
 
 std::string primes_of(std::string_view expression) {
@@ -94,4 +94,4 @@ TEST(Effort, TheGpusB2IsTensOfTimesB1) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::ecm_tests

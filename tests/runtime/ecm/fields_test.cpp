@@ -6,7 +6,7 @@
 #include "ecm/stages/stage2_program.hpp"
 #include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::ecm_tests {
 namespace {
 
 using namespace ecm;
@@ -124,4 +124,4 @@ TEST(GpuEcmInBrief, EveryKernelGivesTheCpusValues) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::ecm_tests

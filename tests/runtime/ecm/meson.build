@@ -1,9 +1,9 @@
-test_paths += [
-  'runtime/ecm/factoring_test.cpp',
-  'runtime/ecm/fields_test.cpp',
-  'runtime/ecm/save_line_test.cpp',
-  'runtime/ecm/stage1_test.cpp',
-  'runtime/ecm/stage2_test.cpp',
-  'runtime/ecm/state_test.cpp',
-  'runtime/ecm/trial.cpp',
-]
+test_sources += files(
+  'factoring_test.cpp',
+  'fields_test.cpp',
+  'save_line_test.cpp',
+  'stage1_test.cpp',
+  'stage2_test.cpp',
+  'state_test.cpp',
+  'trial.cpp',
+)

@@ -4,7 +4,7 @@
 
 #include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::ecm_tests {
 namespace {
 
 using namespace ecm;
@@ -48,4 +48,4 @@ TEST(SaveLine, EachFaultIsNamed) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::ecm_tests

@@ -1,6 +1,6 @@
 #include "ecm/trial.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::ecm_tests {
 namespace {
 
 using namespace ecm;
@@ -119,7 +119,7 @@ TEST(Stage1, TheGeneralLadderFollowsALongFirstPiece) {
   const std::uint64_t done = end_of_piece(0, 1 << 30);
   const CurveName curve{3, Integer(5)};
   Job job{.n = n, .bounds = stage1_to(done + 1000), .first_curve = curve};
-  const Batch batch{{&job, n, 0, 1}};
+  const ecm::Batch batch{{&job, n, 0, 1}};
   const auto backend = make_cpu_backend(1);
   const Stage2Limits limits;
   BatchRun run(batch, *backend, false, limits, 1);
@@ -172,4 +172,4 @@ TEST(ScalarPieces, NoneOutgrowsMemory) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::ecm_tests

@@ -4,7 +4,7 @@
 #include "ecm/stages/stage2_program.hpp"
 #include "ecm/trial.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::ecm_tests {
 namespace {
 
 using namespace ecm;
@@ -85,7 +85,7 @@ TEST(EitherBackendStage2, FindsEveryCurveWhoseOrderHasItsLastPrimeInRange) {
   for (const auto [b1, b2, cells] : {Stage2Case{4, 13, 999}, Stage2Case{12, 300, 999},
                                      Stage2Case{16, 5100, 999}, Stage2Case{16, 5100, 33}}) {
     Job job{.n = n, .bounds = {.b1 = b1, .b2 = b2}, .first_curve = {3, Integer(2)}};
-    const Batch batch{{&job, n, 0, kCurves}};
+    const ecm::Batch batch{{&job, n, 0, kCurves}};
     const Stage2Limits limits{cells * kCurves * backend->cell_bytes(n)};
     BatchRun run(batch, *backend, true, limits, 1);
     ScalarPieces pieces;
@@ -195,7 +195,7 @@ TEST(SpotCheck, CatchesWrongAndUnwrittenValuesInBothStages) {
   const auto failure = [](Cell cell, long factor) {
     Job job{.n = NTL::power2_ZZ(127) - 1, .bounds = {.b1 = 100, .b2 = 3000}};
     job.first_curve.sigma = 5;
-    const Batch batch{{&job, job.n, 0, 4}};
+    const ecm::Batch batch{{&job, job.n, 0, 4}};
     const auto checked = with_spot_checks(std::make_unique<Faulty>(cell, factor));
     ScalarPieces pieces;
     return failure_of(
@@ -209,4 +209,4 @@ TEST(SpotCheck, CatchesWrongAndUnwrittenValuesInBothStages) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::ecm_tests

@@ -2,7 +2,7 @@
 
 #include "ecm/trial.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::ecm_tests {
 namespace {
 
 using namespace ecm;
@@ -49,7 +49,7 @@ void expect_unbroken_results(const std::vector<Job>& jobs, const Plan& plan, boo
   const std::string expected = outcome_of(Trial(jobs, plan));
   ASSERT_NE(expected.find(" in 2 by "), std::string::npos);
   for (int calls = 1;; calls += 1 + calls / 4) {
-    const Scratch folder;
+    const TemporaryFolder folder;
     injector.arm(calls, crash);
     try {
       EXPECT_EQ(outcome_of(Trial(jobs, plan, broken, &folder)), expected);
@@ -103,7 +103,7 @@ TEST(Checkpoints, WorkIsNotDoneTwice) {
   plan.limits.fewest_blocks = 100;
   plan.checkpoint_seconds = 0;
   for (const int calls : {3, 25}) {  // one in each stage
-    const Scratch folder;
+    const TemporaryFolder folder;
     FaultInjector injector;
     DeviceSelector broken(DeviceChoice::parse("cpu"), 1, injector);
     injector.arm(calls, true);
@@ -122,7 +122,7 @@ TEST(Checkpoints, ABackEndThatRefusesANumberLeavesItsBatch) {
   } unfit;
   const Plan plan{.bounds = {.b1 = 5000, .b2 = 0}, .first_sigma = 7, .curves = 1};
   Job job = two_numbers()[1];
-  const Scratch folder;
+  const TemporaryFolder folder;
   FaultInjector injector;
   DeviceSelector broken(DeviceChoice::parse("cpu"), 1, injector);
   injector.arm(3, false);
@@ -138,7 +138,7 @@ TEST(Checkpoints, ABackEndThatRefusesANumberLeavesItsBatch) {
 }
 
 TEST(Checkpoints, ALineThatACrashCutShortIsWrittenAgain) {
-  const Scratch folder;
+  const TemporaryFolder folder;
   FaultInjector injector;
   DeviceSelector broken(DeviceChoice::parse("cpu"), 1, injector);
   injector.arm(1, true);
@@ -149,4 +149,4 @@ TEST(Checkpoints, ALineThatACrashCutShortIsWrittenAgain) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::ecm_tests

@@ -7,25 +7,14 @@
 
 namespace limbsmith::test {
 
-Scratch::Scratch() {
-  std::string name = testing::TempDir() + "limbsmith-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw Error("cannot make {}", name);
-  path_ = name;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 Trial::Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, DeviceSelector& where,
-             const Scratch* folder, cluster::Coordinator* coordinator)
+             const TemporaryFolder* folder, cluster::Coordinator* coordinator)
     : jobs(std::move(all)) {
   static ecm::JobListener nobody;
   for (ecm::Job& job : jobs) {
     if (job.listener == nullptr) job.listener = &nobody;
   }
-  const Scratch own;
+  const TemporaryFolder own;
   const auto path = (folder != nullptr ? *folder : own) / "save";
   std::optional<ecm::State> state;
   if (folder != nullptr)

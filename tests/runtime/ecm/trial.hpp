@@ -10,25 +10,11 @@
 
 namespace limbsmith::test {
 
-/// A folder that goes with its contents.
-class Scratch {
- public:
-  Scratch();
-  ~Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
-  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_;
-};
-
 /// Runs a plan to its end, and reads back the residues that it saved.
 struct Trial {
   /// With a `folder`, the run keeps a state there, and goes on from an earlier one's.
   Trial(std::vector<ecm::Job> all, const ecm::Plan& plan, DeviceSelector& where = devices(),
-        const Scratch* folder = nullptr, cluster::Coordinator* coordinator = nullptr);
+        const TemporaryFolder* folder = nullptr, cluster::Coordinator* coordinator = nullptr);
   Trial(const Integer& n, const ecm::Plan& plan, DeviceSelector& where = devices())
       : Trial(std::vector<ecm::Job>{{n}}, plan, where) {}
 

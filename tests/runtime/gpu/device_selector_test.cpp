@@ -4,7 +4,7 @@
 #include "harness.hpp"
 #include "idle_card.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::gpu_tests {
 namespace {
 
 TEST(Walks, ComeInWholeGroupsWhateverTheLanes) {
@@ -47,4 +47,4 @@ TEST(Grid, SmallLaunchesSpreadOverTheCard) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::gpu_tests

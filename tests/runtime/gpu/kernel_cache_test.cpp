@@ -6,7 +6,7 @@
 
 #include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::gpu_tests {
 namespace {
 
 class Caching : public testing::Test {
@@ -84,4 +84,4 @@ TEST_F(Caching, OneOfManyMakesAnEntryAndAnotherTakesOverIfThatFails) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::gpu_tests

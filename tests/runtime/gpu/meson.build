@@ -1,7 +1,7 @@
-test_paths += [
-  'runtime/gpu/device_selector_test.cpp',
-  'runtime/gpu/kernel_cache_test.cpp',
-  'runtime/gpu/on_demand_test.cpp',
-  'runtime/gpu/placing_test.cpp',
-  'runtime/gpu/routines_test.cpp',
-]
+test_sources += files(
+  'device_selector_test.cpp',
+  'kernel_cache_test.cpp',
+  'on_demand_test.cpp',
+  'placing_test.cpp',
+  'routines_test.cpp',
+)

@@ -6,7 +6,7 @@
 #include "ecm/backends/backend.hpp"
 #include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::gpu_tests {
 namespace {
 
 constexpr std::array kArchitectures{75, 80, 86, 89, 90, 100, 120};
@@ -145,4 +145,4 @@ TEST(GpuOnDemand, ALongJobTimesItsSparseModulusAndAnUnmeasuredCardsCandidates) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::gpu_tests

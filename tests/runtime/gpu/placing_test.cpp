@@ -6,7 +6,7 @@
 #include "harness.hpp"
 #include "idle_card.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::gpu_tests {
 namespace {
 
 class ListingCompiler final : public gpu::Compiler {
@@ -257,4 +257,4 @@ TEST_F(Placing, ABuildWithoutKernelsDoesNotBlameTheSizeOfTheWork) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::gpu_tests

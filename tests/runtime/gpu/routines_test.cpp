@@ -4,7 +4,7 @@
 #include "edge_values.hpp"
 #include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::gpu_tests {
 namespace {
 
 using Meaning = std::function<Integer(const Integer& a, const Integer& b)>;
@@ -70,4 +70,4 @@ TEST(GpuDevice, AnAbsentCardIsNamed) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::gpu_tests

@@ -12,7 +12,7 @@
 #include "input/functions.hpp"
 #include "support/error.hpp"
 
-namespace limbsmith {
+namespace limbsmith::test::input_tests {
 namespace {
 
 using Cases = std::initializer_list<std::pair<std::string, std::string>>;
@@ -283,4 +283,4 @@ TEST(Size, EverySuffixIsBinary) {
 }
 
 }  // namespace
-}  // namespace limbsmith
+}  // namespace limbsmith::test::input_tests

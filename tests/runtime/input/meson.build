@@ -1,4 +1,1 @@
-test_paths += [
-  'runtime/input/expression_test.cpp',
-  'runtime/input/reader_test.cpp',
-]
+test_sources += files('expression_test.cpp', 'reader_test.cpp')

@@ -9,7 +9,7 @@
 #include "input/line_reader.hpp"
 #include "input/number_reader.hpp"
 
-namespace limbsmith {
+namespace limbsmith::test::input_tests {
 namespace {
 
 using Results = std::vector<std::string>;
@@ -72,9 +72,9 @@ TEST(NumberReader, RefusesEveryLineOfUtf16WithoutAMark) {
 
 TEST(LineReader, GoesOnAfterABadLine) {
   EXPECT_EQ(read_all<NumberReader>("7\xE9\n5"),
-            (Results{"line 1: not valid UTF-8; save the file as UTF-8", "5"}));
-  EXPECT_EQ(read_all<LineReader>(utf16(u"\uFEFF5\n97", false) + "1"),
-            (Results{"1:5", "line 2: not valid UTF-16LE; save the file as UTF-8"}));
+            (Results{"line 1: not valid text; save the file as UTF-8", "5"}));
+  EXPECT_EQ(read_all<NumberReader>(utf16(u"\uFEFF5\n97", false) + "1"),
+            (Results{"5", "line 2: not valid text; save the file as UTF-8"}));
   EXPECT_EQ(read_all<LineReader>(std::string(kMaxLineBytes + 9, '7') + "\r\nb"),
             (Results{"line 1: longer than the limit of 16 MiB", "2:b"}));
 }
@@ -83,6 +83,17 @@ TEST(LineReader, NeverReadsPastTheLine) {
   std::istringstream input("7\r\n8\n");
   ASSERT_TRUE(LineReader(input).next());
   EXPECT_EQ(input.tellg(), 2);
+  for (const bool big_endian : {false, true}) {
+    std::istringstream wide(utf16(u"\uFEFF7\n8\n", big_endian));
+    ASSERT_TRUE(LineReader(wide).next());
+    EXPECT_EQ(wide.tellg(), 6);
+  }
+}
+
+TEST(LineReader, KeepsCharactersWholeInALongLine) {
+  std::string line;
+  for (int i = 0; i < 3000; ++i) line += "1\u202F\U0001F600";
+  EXPECT_EQ(read_all<LineReader>(line + "\n"), Results{"1:" + line});
 }
 
 TEST(LineReader, AnUnreadableStreamIsNoBadLine) {
@@ -160,4 +171,4 @@ TEST(NumberReader, RefusesACommentThatMayBeArithmetic) {
 }
 
 }  // namespace
-}  // namespace limbsmith
+}  // namespace limbsmith::test::input_tests

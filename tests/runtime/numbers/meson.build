@@ -1,4 +1,1 @@
-test_paths += [
-  'runtime/numbers/numbers_test.cpp',
-  'runtime/numbers/primality_test.cpp',
-]
+test_sources += files('numbers_test.cpp', 'primality_test.cpp')

@@ -5,7 +5,7 @@
 #include "numbers/narrow_field.hpp"
 #include "support/quantities.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::numbers_tests {
 namespace {
 
 void check_operations(const Integer& n, Random& random) {
@@ -118,4 +118,4 @@ TEST(Quantities, KeepThreeDigits) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::numbers_tests

@@ -2,7 +2,7 @@
 
 #include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::numbers_tests {
 namespace {
 
 class StoppedMonitor final : public Monitor {
@@ -42,4 +42,4 @@ TEST(Primality, StopsOnlyForLargeNumbers) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::numbers_tests

@@ -3,14 +3,14 @@
 #include <fstream>
 #include <map>
 
-#include "ecm/trial.hpp"
+#include "harness.hpp"
 
-namespace limbsmith::test {
+namespace limbsmith::test::support_tests {
 namespace {
 
 /// Of a machine with 1000 KiB, of which 600 are available, and these further files.
 std::pair<std::uint64_t, std::uint64_t> memory_with(std::map<std::string, std::string> files) {
-  const Scratch folder;
+  const TemporaryFolder folder;
   files["proc/meminfo"] = "MemTotal: 1000 kB\nMemFree: 1 kB\nMemAvailable: 600 kB\n";
   for (const auto& [name, content] : files) {
     std::filesystem::create_directories((folder / name).parent_path());
@@ -48,4 +48,4 @@ TEST(Memory, AContainerOfVersion1SeesItsGroupAtTheMount) {
 }
 
 }  // namespace
-}  // namespace limbsmith::test
+}  // namespace limbsmith::test::support_tests

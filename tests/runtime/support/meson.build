@@ -1,1 +1,1 @@
-test_paths += ['runtime/support/memory_test.cpp']
+test_sources += files('memory_test.cpp')

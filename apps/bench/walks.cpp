@@ -12,7 +12,7 @@ namespace limbsmith::bench {
 CollisionStatistics measure_collisions(int words, std::size_t count, DeviceSelector& devices,
                                        Random& random) {
   using namespace dlog;
-  const bool on_gpu = devices.place(WorkEstimate::on_gpu(kWalkKernel, words)).device != nullptr;
+  const bool on_gpu = devices.place(WorkEstimate::on_gpu(kWalkKernel, words)).on_gpu();
   const long modulus_bits = long{kWordBits} * words;
   const long order_bits = std::min(on_gpu ? 50L : 36L, modulus_bits - 10);
   const PrimeSubgroup group = random_prime_subgroup(modulus_bits, order_bits, random);

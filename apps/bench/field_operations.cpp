@@ -102,8 +102,8 @@ RoutineRunner::Result RoutineRunner::run(std::span<const std::uint32_t> xs,
 
 double product_rate(Product product, gpu::Form form, const Integer& n, Placement where, int threads,
                     Random& random) {
-  return where.device != nullptr ? gpu_rate(product, form, n, where, random)
-                                 : cpu_rate(product, n, threads, random);
+  return where.on_gpu() ? gpu_rate(product, form, n, where, random)
+                        : cpu_rate(product, n, threads, random);
 }
 
 }  // namespace limbsmith::bench

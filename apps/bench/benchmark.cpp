@@ -55,7 +55,7 @@ std::vector<Workload> kernel_workloads(int words, int threads, Random& random) {
   };
   const auto ladders = [=, &random](std::optional<std::size_t> batch) {
     return [=, &random](Placement where) {
-      const std::optional<std::size_t> curves = where.device != nullptr ? batch : threads;
+      const std::optional<std::size_t> curves = where.on_gpu() ? batch : threads;
       return ecm::ladder_rate(where, threads, roomy, random, curves);
     };
   };
@@ -157,7 +157,7 @@ Report measure(Subject subject, int words, Strategies strategies, DeviceSelector
     const double on_cpu = workload.measure({});
     Rate& rate = report.rates.emplace_back(
         Rate{workload.key, workload.description, on_cpu, on_cpu, workload.wide_multiplies});
-    if (where.device != nullptr) {
+    if (where.on_gpu()) {
       for (const gpu::Image* image : images) {
         rate.candidates.push_back({image->field.name(), workload.measure({where.device, image})});
       }

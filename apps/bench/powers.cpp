@@ -25,7 +25,7 @@ std::vector<mpz_class> odd_numbers(std::size_t count, long bits, Random& random)
 }  // namespace
 
 PowerRates power_rates(int words, Moduli moduli, Placement where, int threads, Random& random) {
-  const bool on_gpu = where.device != nullptr;
+  const bool on_gpu = where.on_gpu();
   Monitor silent;
   const long bits = long{kWordBits} * words;
   const auto median_rates = [&](std::size_t count) {

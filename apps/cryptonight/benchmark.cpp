@@ -103,7 +103,7 @@ Report measure(const Settings& settings, DeviceSelector& devices, Random& random
     report.batch = backend->batch_size();
     report.hashes = hash_rate(*backend, devices, random);
   }  // its memory is free again for the ceiling
-  if (where.device == nullptr) {
+  if (!where.on_gpu()) {
     report.device = "cpu";
     report.aes_rounds = cpu_round_rate(devices.threads(), random);
     return report;
