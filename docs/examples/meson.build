@@ -3,6 +3,7 @@ project('examples', 'cpp', default_options: ['cpp_std=c++20', 'optimization=2'])
 # From pkg-config, or else from subprojects/limbsmith.
 limbsmith = dependency('limbsmith')
 executable('miller_rabin', 'miller_rabin.cpp', dependencies: limbsmith)
+executable('factor_and_log', 'factor_and_log.cpp', dependencies: limbsmith)
 
 if add_languages('cuda', required: false, native: false)
   header = custom_target(output: 'secp256k1.cuh', command: [

@@ -221,5 +221,5 @@ def test_old_files_and_the_shortest_of_too_many_are_removed(ecm, state_home):
     runs = [make(f"abc-{now - 1000 + i}-0.state", 0) for i in range(510)]
     make(f"abc-{now - 99 * 86400}-0.state", 31 * 86400)
     foreign = make("notes.state", 31 * 86400)
-    ecm("--factor", "2^131-1")
+    ecm("--factor", "(2^67-1)*(2^89-1)")
     assert {path.name for path in folder.iterdir()} == {*runs[:500], foreign}

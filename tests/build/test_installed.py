@@ -42,6 +42,8 @@ def check_programs(folder):
             assert "Xopt" not in step["command"]
     numbers = " ".join(map(str, sorted(PRIMES + COMPOSITES)))
     assert [*map(int, run(folder / "miller_rabin", input=numbers).split())] == PRIMES
+    answers = ["59649589127497217", "5704689200685129054721", "1851429769905133747"]
+    assert run(folder / "factor_and_log").split() == answers
     assert b"find_points" in (folder / "curve_points").read_bytes()
 
 
@@ -135,7 +137,7 @@ def test_as_a_meson_subproject(examples, nvcc):
         "-Ddebug=false",
     ]
     assert "sm_80" in run("meson", "setup", "build", "--force-fallback-for=limbsmith", *options)
-    run("ninja", "-C", "build", "miller_rabin", "curve_points")
+    run("ninja", "-C", "build", "miller_rabin", "factor_and_log", "curve_points")
     check_programs(Path("build"))
     assert json.loads(run("meson", "introspect", "build", "--tests")) == []
 
