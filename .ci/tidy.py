@@ -1,6 +1,7 @@
-"""Runs clang-tidy on all host code, with each folder's files as one translation unit.
+"""Runs clang-tidy on all host code, in a few large translation units.
 
-Nearly all of clang-tidy's time goes into library headers, which this way are read once a folder.
+Nearly all of clang-tidy's time goes into library headers, which this way are read once for each.
+It also shows that no two files have the same private name, whatever units Meson makes of them.
 """
 
 import json
@@ -28,12 +29,13 @@ def compile_flags() -> list[str]:
 
 
 def units() -> dict[str, list[Path]]:
-    """no_device.cpp stands in for another file of its folder, so it is a unit of its own."""
+    """A main, and no_device.cpp, which stands in for another file, are units of their own."""
     listing = subprocess.check_output(["git", "ls-files", "*.cpp"], cwd=ROOT, text=True)
     groups = defaultdict(list)
     for path in map(Path, listing.splitlines()):
-        name = "_".join(path.parent.parts[: 3 if path.parts[0] == "tests" else 2])
-        groups[path.stem if path.stem == "no_device" else name].append(ROOT / path)
+        is_alone = path.stem in ("main", "no_device") or path.parts[0] == "docs"
+        parts = path.with_suffix("").parts[: None if is_alone else 1 + (path.parts[0] == "tests")]
+        groups["_".join(parts)].append(ROOT / path)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 

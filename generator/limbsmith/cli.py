@@ -60,7 +60,7 @@ def _run_cache(argv: Sequence[str], program: Path | None) -> NoReturn:
     """The cache belongs to the runtime, so a program of that one's manages it."""
     if not program or not program.exists():
         raise Error("the cache serves the apps and the C++ library; build those with Meson first")
-    os.execv(program, [program, *argv])
+    os.execv(program, [str(program), *argv])
 
 
 def main(argv: Sequence[str] | None = None, cache_program: Path | None = None) -> int:

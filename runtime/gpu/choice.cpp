@@ -1,6 +1,9 @@
 #include "gpu/choice.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 namespace limbsmith::gpu {

@@ -17,7 +17,7 @@ constexpr UChar32 kReplacement = 0xFFFD;
 UChar32 take_character(std::string_view& text) {
   std::size_t size = 0;
   UChar32 character = 0;
-  U8_NEXT_OR_FFFD(text.data(), size, text.size(), character);
+  U8_NEXT_OR_FFFD(text, size, text.size(), character);
   text.remove_prefix(size);
   return character;
 }

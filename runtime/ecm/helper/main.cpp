@@ -27,7 +27,8 @@ class Call {
   explicit Call(std::istream& request) {
     constexpr std::size_t kWidestForNtt = 30;  // in limbs, as GMP-ECM's own program has it
     ecm_init(parameters_);
-    mpz_class b1, b2_min, b2, blocks, bytes;
+    std::array<mpz_class, 5> limits;
+    auto& [b1, b2_min, b2, blocks, bytes] = limits;
     request >> std::hex >> n_ >> parameters_->sigma >> parameters_->x >> b1 >> b2_min >> b2 >>
         blocks >> bytes;
     parameters_->sigma_is_A = 1;

@@ -88,7 +88,8 @@ TEST(Api, ProgressIsReportedAndEveryCallCanBeStoppedFromThere) {
 TEST(Api, ACallThatMeetsItsTimeLimitGoesOnTheNextTime) {
   setenv("LIMBSMITH_STATE_DELAY", "0.001", 1);
   Context context({.device = "cpu", .threads = 2});
-  std::filesystem::path saved, resumed;
+  std::filesystem::path saved;
+  std::filesystem::path resumed;
   const RunOptions run{.time_limit = 0.3s, .on_resume = [&](const auto& file) { resumed = file; }};
   for (int attempt = 0; attempt < 2; ++attempt) {
     EXPECT_EQ(resumed, "");

@@ -76,22 +76,26 @@ class LimitedCard final : public gpu::Device {
   gpu::Card card_ = real_->card();
 };
 
-using Request = std::tuple<int, const KernelKind*, int>;  // an architecture, a kernel and a width
+struct Request {
+  int architecture;
+  const KernelKind* kernel;
+  int words;
+};
 
 /// A new image's check compares each of its entry points with the CPU.
 void compile_and_check(const std::vector<Request>& requests, gpu::CodeFormat format) {
   parallel_for(available_cores(), requests.size(), [&](std::size_t i) {
-    const auto& [architecture, kernel, words] = requests[i];
-    LimitedCard device(architecture);
+    const Request& request = requests[i];
+    LimitedCard device(request.architecture);
     const gpu::Card& card = device.card();
-    gpu::Image image =
-        *gpu::ideal(gpu::candidates(gpu::runtime_images(), kernel->name, words, card), card,
-                    WorkEstimate::kUnlimited);
+    gpu::Image image = *gpu::ideal(
+        gpu::candidates(gpu::runtime_images(), request.kernel->name, request.words, card), card,
+        WorkEstimate::kUnlimited);
     image.architectures = {};
     Monitor silent;
     gpu::KernelProvider provider(device, {.compiler = gpu::make_compiler(format)}, silent);
-    EXPECT_EQ(failure_of([&] { provider.get(image, *kernel); }), "")
-        << image.id << " for sm_" << architecture;
+    EXPECT_EQ(failure_of([&] { provider.get(image, *request.kernel); }), "")
+        << image.id << " for sm_" << request.architecture;
     EXPECT_GT(device.launches, 1);
   });
 }
@@ -104,7 +108,7 @@ TEST(GpuOnDemand, OddAndExtremeWidthsAgreeWithTheCpu) {
   for (const int words : {1024, 626, 157, 17, 1}) {
     for (const KernelKind* kernel : {&ecm::kOneNumberKernel, &dlog::kWalkKernel,
                                      &batch::kSharedModulusKernel, &batch::kOwnModuliKernel}) {
-      requests.emplace_back(own, kernel, words);
+      requests.push_back({own, kernel, words});
     }
   }
   compile_and_check(requests, gpu::CodeFormat::kMachineCode);
@@ -113,11 +117,11 @@ TEST(GpuOnDemand, OddAndExtremeWidthsAgreeWithTheCpu) {
 TEST(GpuOnDemand, OtherCardsChoicesAgreeWithTheCpuAsPtx) {
   std::vector<Request> requests;
   for (const int architecture : kArchitectures) {
-    requests.emplace_back(architecture, &cryptonight::kHashKernel, 0);
-    requests.emplace_back(architecture, &ecm::kOneNumberKernel, 9);
-    requests.emplace_back(architecture, &ecm::kOneNumberKernel, 384);
-    requests.emplace_back(architecture, &dlog::kWalkKernel, 64);
-    requests.emplace_back(architecture, &batch::kSharedModulusKernel, 64);
+    requests.push_back({architecture, &cryptonight::kHashKernel, 0});
+    requests.push_back({architecture, &ecm::kOneNumberKernel, 9});
+    requests.push_back({architecture, &ecm::kOneNumberKernel, 384});
+    requests.push_back({architecture, &dlog::kWalkKernel, 64});
+    requests.push_back({architecture, &batch::kSharedModulusKernel, 64});
   }
   compile_and_check(requests, gpu::CodeFormat::kPtx);
 }
