@@ -92,7 +92,7 @@ void SolverContext::budget(std::span<const SearchProblem> problems) {
   double seconds = 0;
   double steps = 0;
   for (const auto& [modulus, group] : by_modulus(problems)) {
-    seconds += forecast(group, settings_.search, devices_).seconds;
+    seconds += devices_.expected_seconds(work_of(group, settings_.search, devices_.threads()));
     steps += total_steps(group);
   }
   const std::string estimate = std::isfinite(steps)

@@ -52,10 +52,7 @@ Placement DeviceSelector::place(const WorkEstimate& work) {
                                       work.words,
                                       gpu::most_words(sources_.images, work.kernel.name)));
   }
-  const double gpu_seconds = work.gpu_seconds + (device_ ? 0 : kGpuStartSeconds);
-  if (!gpu_required() && may_have_gpu && work.cpu_seconds < gpu_seconds) {
-    return on_cpu("this work is too small to repay a GPU");
-  }
+  if (may_have_gpu && !repays_gpu(work)) return on_cpu("this work is too small to repay a GPU");
   if (!start_gpu()) return on_cpu("no usable GPU: " + gpu_failure_);
 
   WorkEstimate asked = work;
@@ -79,6 +76,11 @@ Placement DeviceSelector::place(const WorkEstimate& work) {
   return {device_.get(), image};
 }
 
+double DeviceSelector::expected_seconds(const WorkEstimate& work) {
+  const bool on_gpu = repays_gpu(work) && has_gpu() && serves(work.kernel.name, work.words);
+  return on_gpu ? work.gpu_seconds : work.cpu_seconds;
+}
+
 bool DeviceSelector::serves(std::string_view name, int words) const {
   return provider_ ? provider_->serves(name, words)
                    : words <= gpu::most_words(sources_.images, name);
@@ -97,6 +99,10 @@ const gpu::Image* DeviceSelector::ideal_image(const WorkEstimate& work) const {
 Placement DeviceSelector::without_kernel(const std::string& cause) {
   if (gpu_required() && !choice_.wide_numbers_on_cpu) throw Refused("{}", cause);
   return on_cpu(cause);
+}
+
+bool DeviceSelector::repays_gpu(const WorkEstimate& work) const {
+  return gpu_required() || work.cpu_seconds >= work.gpu_seconds + (device_ ? 0 : kGpuStartSeconds);
 }
 
 bool DeviceSelector::start_gpu() {

@@ -51,6 +51,8 @@ class DeviceSelector {
   /// a compiler.
   Placement place(const WorkEstimate& work);
 
+  /// The work's time where place() would put it. This may start the GPU, but compiles nothing.
+  double expected_seconds(const WorkEstimate& work);
   /// Whether a kernel can be had for that width, as far as is known without starting the GPU.
   bool serves(std::string_view name, int words) const;
   /// The open card, or else a typical one.
@@ -70,6 +72,7 @@ class DeviceSelector {
   Placement on_cpu(std::string_view reason);
 
  private:
+  bool repays_gpu(const WorkEstimate& work) const;
   bool start_gpu();
   Placement without_kernel(const std::string& cause);
   void say_once(const std::string& message);

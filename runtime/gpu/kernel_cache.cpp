@@ -77,6 +77,7 @@ void KernelCache::write(std::string_view name, const std::string& content) {
 }
 
 void KernelCache::remove(std::string_view name) const {
+  if (folder_.empty()) return;
   std::error_code absent;
   fs::remove(path_of(name), absent);
   fs::remove(path_of(name) += "-draft", absent);

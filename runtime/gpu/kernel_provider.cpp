@@ -100,7 +100,7 @@ const Image* KernelProvider::best_at_hand(const WorkEstimate& work, const Images
 
 /// One short job does not, but many do, even in as many processes.
 bool KernelProvider::repays_compiling(const Image& image, double saving) {
-  if (saving <= 0) return false;
+  if (!(saving > 0)) return false;  // also if both times are infinite
   const std::string entry = fmt::format("{}-sm_{}.loss", image.id, card_.architecture);
   const auto [loss, is_new] = losses_.try_emplace(entry);
   if (is_new) loss->second = std::atof(store_.cache().read(entry).value_or("0").c_str());

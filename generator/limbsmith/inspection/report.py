@@ -121,7 +121,7 @@ def _legend(inspection: Inspection, verbose: bool) -> str:
     sentences = [
         "Wide multiplies are 32 x 32 + 64 bits. The costs at the top are those of one thread.",
         "A candidate's counts are for one multiply, and its rates are millions a second, "
-        "scaled from the nearest measured width. A star marks the one that is chosen.",
+        "estimated from the measured widths. A star marks the one that is chosen.",
     ]
     has_sass = any(e.machine_code and e.machine_code.sass_mix for e in inspection.routines)
     if not inspection.target:

@@ -136,13 +136,10 @@ class Scheduler {
 
 }  // namespace
 
-Forecast forecast(std::span<const SearchProblem> problems, const SearchSettings& settings,
-                  DeviceSelector& devices) {
+WorkEstimate work_of(std::span<const SearchProblem> problems, const SearchSettings& settings,
+                     int threads) {
   const int ranks = settings.coordinator != nullptr ? settings.coordinator->size() : 1;
-  const WorkEstimate estimate =
-      WalkCosts::estimate(problems[0].modulus, total_steps(problems) / ranks, devices.threads());
-  const Placement where = devices.place(estimate);
-  return {where, where.on_gpu() ? estimate.gpu_seconds : estimate.cpu_seconds};
+  return WalkCosts::estimate(problems[0].modulus, total_steps(problems) / ranks, threads);
 }
 
 std::vector<Outcome> answer(std::span<const SearchProblem> problems, const SearchSettings& settings,
@@ -155,7 +152,7 @@ std::vector<Outcome> answer(std::span<const SearchProblem> problems, const Searc
   }
   std::vector<Outcome> found;
   if (!open.empty()) {
-    const Placement where = forecast(open, settings, devices).where;
+    const Placement where = devices.place(work_of(open, settings, devices.threads()));
     devices.monitor().begin("collision search", total_steps(open), "steps");
     const auto answer_all = settings.coordinator != nullptr ? answer_with_coordinator : answer_here;
     found = answer_all(open, settings, where, devices, random);

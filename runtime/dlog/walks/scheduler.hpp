@@ -10,13 +10,9 @@
 
 namespace limbsmith::dlog {
 
-/// The back end for problems with one modulus, and the time that they should take on it.
-struct Forecast {
-  Placement where;
-  double seconds = 0;
-};
-Forecast forecast(std::span<const SearchProblem> problems, const SearchSettings& settings,
-                  DeviceSelector& devices);
+/// For each rank's share of problems with one modulus.
+WorkEstimate work_of(std::span<const SearchProblem> problems, const SearchSettings& settings,
+                     int threads);
 
 /// Answers problems with one modulus by parallel collision search. Each value is checked. Before
 /// it throws Interrupted, it saves to the settings' state.

@@ -237,6 +237,13 @@ TEST_F(Placing, ASparseModulusIsCompiledInForItselfAlone) {
   EXPECT_EQ(image(top + 1, 0.1), "10_tensor");
 }
 
+TEST_F(Placing, AForecastCompilesNothing) {
+  EXPECT_EQ(with_card("auto", 89).expected_seconds(work(10, 1e8)), 1e8);
+  EXPECT_EQ(with_card("auto").expected_seconds(work(21, 1e8)), 1e9);
+  EXPECT_EQ(with_card("cpu").expected_seconds(work(8, 1e8)), 1e9);
+  EXPECT_EQ(compiler->made, Names());
+}
+
 TEST_F(Placing, AShortJobDoesNotStartTheGpu) {
   EXPECT_EQ(image_for(work(8, 0.001, 0.1)), "cpu");
   EXPECT_EQ(starts, 0);
