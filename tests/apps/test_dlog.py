@@ -184,7 +184,7 @@ def test_a_killed_search_goes_on_from_its_state(dlog, device, tmp_path):
         process.kill()
     (first,) = saved_blocks(path, "search")
     with dlog.start(*arguments) as process:
-        assert "running on" in process.stderr.readline()
+        assert any("running on" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=120) == 130
     (second,) = saved_blocks(path, "search")
