@@ -169,9 +169,8 @@ def check_refusal(tree, *words):
     shutil.rmtree(tree.build)
     warning = tree.setup("-Dwords=2").partition("WARNING")[2]
     assert [word for word in words if word not in error or word not in warning] == []
-    steps = tree.ninja("-t", "commands", "apps/limbsmith-ecm")
-    assert "no_device.cpp" in steps
-    assert "fatbin" not in steps
+    assert any("no_device.cpp" in unit.read_text() for unit in tree.build.rglob("*unity*.cpp"))
+    assert "fatbin" not in tree.ninja("-t", "commands", "apps/limbsmith-ecm")
 
 
 @pytest.mark.parametrize(
