@@ -20,6 +20,7 @@ from test_fixed import MULTIPLIES
 from test_mutants import function_text
 
 DEFAULT_WIDTHS = [4, 8, 12, 16, 24, 32, 48]
+WARP_WIDTHS = {"tensor": [12, 16, 21, 24, 32], "split:8": [16, 24, 32, 48], "split:16": [128]}
 
 
 @pytest.fixture
@@ -69,16 +70,32 @@ def test_the_table_states_each_claim(run):
     }
 
 
+@pytest.mark.parametrize(
+    ("words", "strategy"),
+    [
+        (8, "tensor"),
+        (4, "split:2"),
+        (12, "split:4"),
+        *(
+            pytest.param(words, strategy, marks=pytest.mark.exhaustive)
+            for strategy, widths in WARP_WIDTHS.items()
+            for words in widths
+        ),
+    ],
+)
+def test_both_formats_of_a_warps_arithmetic_are_proved(run, words, strategy):
+    results = run("--words", words, "--strategy", strategy, "--json")
+    check_all_is_proved(field_of(words, strategy), *results)
+
+
 @pytest.mark.parametrize("file_format", ["cuh", "ptx"])
-@pytest.mark.parametrize("shape", [(8, "tensor"), (8, "split:4")], ids=str)
-def test_a_warps_arithmetic_is_only_tested(run, tmp_path, shape, file_format):
-    field, path = field_of(*shape), tmp_path / "warp"
+def test_a_strategy_that_the_prover_does_not_know_is_only_tested(run, tmp_path, file_format):
+    field, path = field_of(32, "toeplitz:4"), tmp_path / "warp"
     path.write_text(emitted(field, file_format))
     status, output, errors = run(path, "--json")
     assert status == 1
     assert "only tested" in errors
     assert named("only tested", json.loads(output)) >= {r.name for r in field.modular_routines}
-    assert named("proved", json.loads(output)) >= {r.name for r in field.integer_routines}
 
 
 @pytest.mark.parametrize("file_format", ["cuh", "ptx"])
@@ -129,6 +146,8 @@ def test_a_fault_in_one_format_alone_is_reported(run, monkeypatch, file_format, 
         ([], "give --words"),
         (["--words", "0"], "from 1 to 1024"),
         (["--words", "2", "{header}"], "not both"),
+        (["--strategy", "tensor", "{header}"], "only with --words"),
+        (["--strategy", "tensor", "--words", "4"], "no field for 4 words"),
         (["--modulus", "2^64"], "even"),
         (["--modulus", "2^64", "{header}"], "even"),
         (["--modulus", "2^61-1", "{header}"], "no routine for a fixed modulus"),

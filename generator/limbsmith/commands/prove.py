@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from limbsmith import choice, output
-from limbsmith.architectures import OLDEST_ARCHITECTURE
+from limbsmith.architectures import MEASURED_ARCHITECTURE, OLDEST_ARCHITECTURE
 from limbsmith.errors import Error
 from limbsmith.expression import evaluate
 from limbsmith.field import MAX_WORDS, Field, parse_widths
@@ -23,7 +23,7 @@ _MOST_MEBIBYTES = 64
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = (
-        "Shows from their text that the one-thread integer routines give the stated value in the "
+        "Shows from their text that the arithmetic routines give the stated value in the "
         "stated range, for all inputs. The exit status is 0 only if all the arithmetic is proved."
     )
     parser.add_argument(
@@ -33,6 +33,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--words",
         metavar="N[,N...]",
         help=f"what emit writes in both formats for these widths, 1 to {MAX_WORDS}",
+    )
+    parser.add_argument(
+        "--strategy",
+        default=choice.AUTOMATIC,
+        metavar="NAME[:LANES]",
+        help="with --words, as for emit: such as tensor or split:8",
     )
     parser.add_argument(
         "--modulus",
@@ -50,6 +56,9 @@ def _reports(arguments: argparse.Namespace) -> Iterator[Report]:
     widths = None if arguments.words is None else parse_widths(arguments.words)
     if arguments.files and widths:
         raise Error("a file states its own widths: give --words or files, not both")
+    is_named = arguments.strategy != choice.AUTOMATIC
+    if is_named and (arguments.files or n is not None):
+        raise Error("--strategy goes only with --words")
     if arguments.files:
         if n is not None:
             fixed_field(n)  # refuses what cannot be a fixed modulus
@@ -58,7 +67,8 @@ def _reports(arguments: argparse.Namespace) -> Iterator[Report]:
     if n is not None:
         fields = [fixed_field(n, words) for words in widths] if widths else [fixed_field(n)]
     elif widths:
-        fields = [choice.choose(words, OLDEST_ARCHITECTURE) for words in widths]
+        architecture = MEASURED_ARCHITECTURE if is_named else OLDEST_ARCHITECTURE
+        fields = [choice.choose(words, architecture, arguments.strategy) for words in widths]
     else:
         raise Error("give --words N, --modulus EXPRESSION or a file")
     return (_prove_field(field, n) for field in fields)
@@ -72,7 +82,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if unproved := sum(verdict.status is Status.UNPROVED for verdict in verdicts):
         raise Error(f"{unproved} {'routine is' if unproved == 1 else 'routines are'} unproved")
     if any(verdict.status is Status.TESTED and verdict.claim for verdict in verdicts):
-        raise Error("arithmetic that a warp runs together is only tested, not proved")
+        raise Error("some of the arithmetic is only tested, not proved")
 
 
 def _prove_field(field: Field, n: int | None) -> Report:

@@ -16,14 +16,15 @@ def _most(facts: Facts, value: Polynomial) -> int:
     n, slope, offset = facts.modulus, 0, 0
     for monomial, coefficient in value.terms.items():
         rising = coefficient > 0
-        tied = next((v for v in monomial if v == n or (rising and v in facts.below)), None)
+        limited = [v for v in monomial if v in facts.below or v in facts.at_most_modulus]
+        tied = n if n in monomial else limited[0] if rising and limited else None
         others = list(monomial)
         if tied is not None:
             others.remove(tied)
         weight = coefficient * prod(facts.ranges[v][rising] for v in others)
         if tied is None:
             offset += weight
-        elif tied == n:
+        elif tied not in facts.below:
             slope += weight
         else:
             slope, offset = slope + weight * facts.below[tied], offset - weight

@@ -34,7 +34,11 @@ def _explain_top_word(facts: Facts, meaning: Polynomial, bit: Variable) -> None:
     """A sum that was negative on the way drops carries that offset each other, but are not zero."""
     dropped = {v for v in unread(facts) if v != bit and facts.choices(v) == 2}
     splits = [facts.splits[v] for v in sorted(meaning.variables) if v in facts.splits]
-    if wrapped := [split for split in splits if split.high in dropped]:
+    wrapped = [split for split in splits if split.high in dropped]
+    if not wrapped and len(facts.identities) > 1:  # or they went into a word that is now unused
+        wrapped = [s for s in splits if s.high != bit and facts.choices(s.high) == 2]
+        wrapped.sort(key=lambda split: abs(meaning.terms.get((split.low,), 0)))
+    if wrapped:
         word, wrap = unknown(wrapped[-1].low), 1 << wrapped[-1].bits
         for formula in unwrap(facts, word, wrap):
             least, most = bounds(facts, formula)

@@ -16,6 +16,8 @@ class Operand(NamedTuple):
     """If given, it is below this multiple of the modulus."""
     most: int | None = None
     """If given, it is no more than this."""
+    may_equal: bool = False
+    """Whether a result may also equal its multiple of the modulus."""
 
 
 class Modulus(NamedTuple):
@@ -72,7 +74,7 @@ class Claim:
         def limits(operands: Sequence[Operand]) -> list[str]:
             return [
                 f"{name} < {multiple if multiple > 1 else ''}n" if multiple else f"{name} <= {most}"
-                for name, _, multiple, most in operands
+                for name, _, multiple, most, _ in operands
                 if multiple or most
             ]
 

@@ -39,6 +39,9 @@ class Facts:
         self.modulus: Variable | None = None
         self.below: dict[Variable, int] = {}
         """The multiple of the modulus that a variable is below."""
+        self.at_most_modulus: set[Variable] = set()
+        self.kept_in_products: set[Variable] = set()
+        """Rewriting leaves these alone where they have another factor."""
         self.minus_one: Monomial | None = None
         """A product that is -1 modulo a word."""
         self.step: int | None = None
@@ -69,6 +72,15 @@ class Facts:
         match list(value.terms.items()):
             case [((variable,), 1)]:
                 self.narrow(variable, Interval(0, most))
+
+    def has_quotient_times_n(self, value: Polynomial) -> bool:
+        """A quick look at whether it is a word of a sum that has n's lowest word times another."""
+        if len(value.terms) != 1 or not self.minus_one:
+            return False
+        wholes = [self.splits[v].whole for v in value.variables if v in self.splits]
+        earlier = [self.splits[v] for whole in wholes for v in whole.variables if v in self.splits]
+        lowest = min(self.minus_one)
+        return any(lowest in split.whole.variables for split in earlier)
 
     def choices(self, variable: Variable) -> int:
         least, most = self.ranges[variable]
@@ -107,6 +119,13 @@ class Facts:
         if key not in self._parts:
             self._parts[key] = self.new_split(whole, bits)
         return self._parts[key]
+
+    def named(self, word: Polynomial) -> Polynomial:
+        """A new variable that equals a value which the caller knows to be a word."""
+        least, most = self.span(word)
+        low, high = self.variable(max(least, 0), min(most, WORD - 1)), self.variable(0, 0)
+        self.splits[low] = self.splits[high] = Split(word, WORD_BITS, low, high, self.step)
+        return unknown(low)
 
     def new_split(self, whole: Polynomial, bits: int = WORD_BITS) -> tuple[Polynomial, Polynomial]:
         """As `split`, but shares no variables with an earlier answer."""

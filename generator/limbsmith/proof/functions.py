@@ -5,9 +5,9 @@ Unlike the interpreter's reader, this one passes over nothing inside a function.
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from limbsmith.proof.listing import Listing, UnreadableError, read_listing
 from limbsmith.proof.premises import Parameter
@@ -24,7 +24,8 @@ _CPP_HEAD = re.compile(
 _CPP_FIXED_MODULUS = re.compile(r",\s*const\s+\w+\s*&\s*\Z")
 """A last parameter that has no name, and is there only for its type."""
 _CPP_BODY = re.compile(
-    r'(?>(?P<code>.*?)\)ptx")\s*:(?P<outputs>[^:;]*):(?P<inputs>[^:;]*)\)\s*;\s*\}',
+    r'(?>(?P<code>.*?)\)ptx")\s*:(?P<outputs>[^:;]*):(?P<inputs>[^:;]*?)'
+    r'(?P<clobbers>:\s*"memory"\s*)?\)\s*;\s*\}',
     re.DOTALL,
 )
 _CPP_OPERAND = re.compile(r'\s*"(?P<constraint>[^"]*)"\s*\(\s*(?P<slot>[^()\s]*)\s*\)\s*')
@@ -33,11 +34,21 @@ _PTX_HEAD = re.compile(
     r"\.func\s*(?:\((?P<outputs>[^()]*)\))?\s*(?P<symbol>\w+)\s*\((?P<inputs>[^()]*)\)\s*\{"
     r"|\.func\b"
 )
-_PTX_SYMBOL = re.compile(r"limbsmith_([a-z0-9_]+?)_(\d{1,9})(?:(_[a-z]+\d*)|(_[A-Z]\w*))?")
-_PTX_BODY = re.compile(r"(?P<code>[^{}]*?)\bret\s*;\s*\}")
+_PTX_SYMBOL = re.compile(r"limbsmith_([a-z0-9_]+?)_(\d{1,9})(?:_([a-z]+)(\d{0,9})|(_[A-Z]\w*))?")
+_PTX_BODY = re.compile(r"(?P<code>(?:[^{}]++\{[^{};]*\})*+[^{}]*?)\bret\s*;\s*\}")
 _PTX_PARAMETER = re.compile(
     r"\s*\.param\s+(?:\.b32\s+(\w+)|\.align\s+\d+\s+\.b8\s+(\w+)\[([1-9]\d{0,8})\])\s*"
 )
+
+
+Reader: TypeAlias = Callable[[str, int, Mapping[str, str], Container[str]], Listing]
+
+
+class Strategy(NamedTuple):
+    """Of a function that a warp runs together."""
+
+    name: str
+    lanes: int
 
 
 @dataclass(frozen=True)
@@ -47,13 +58,18 @@ class Function(ABC):
     name: str
     words: int | None
     """The width that its name or its parameters give."""
-    needs_warp: bool
+    strategy: Strategy | None
     has_fixed_modulus: bool
     is_assembly: bool
     head: re.Match[str]
 
     @abstractmethod
-    def listing(self, outputs: Sequence[Parameter], inputs: Sequence[Parameter]) -> Listing:
+    def listing(
+        self,
+        outputs: Sequence[Parameter],
+        inputs: Sequence[Parameter],
+        read_code: Reader = read_listing,
+    ) -> Listing:
         """Its instructions, if it has these parameters in this order; else UnreadableError."""
 
 
@@ -64,7 +80,12 @@ def _line_at(match: re.Match[str], offset: int) -> int:
 class _InlineFunction(Function):
     file_format = "cuh"
 
-    def listing(self, outputs: Sequence[Parameter], inputs: Sequence[Parameter]) -> Listing:
+    def listing(
+        self,
+        outputs: Sequence[Parameter],
+        inputs: Sequence[Parameter],
+        read_code: Reader = read_listing,
+    ) -> Listing:
         expected = [f"{p.cpp_type}& {p.name}" for p in outputs] + [
             f"Word {p.name}" if p.cpp_type == "Word" else f"const {p.cpp_type}& {p.name}"
             for p in inputs
@@ -80,7 +101,9 @@ class _InlineFunction(Function):
         read = self._operands(body["inputs"], "r", inputs)
         names = {f"%{i}": operand for i, operand in enumerate([*written, *read])}
         line = _line_at(body, body.start("code") + block.end(1))
-        listing = read_listing(block[2], line, names, writable=set(written))
+        listing = read_code(block[2], line, names, set(written))
+        if ".shared" in block[2] and not body["clobbers"]:
+            raise UnreadableError('it uses memory, but has no clobber "memory"')
         _check_order(listing, set(written), set(read))
         return listing
 
@@ -107,8 +130,8 @@ def _tokens(text: str) -> list[str]:
 def _check_order(listing: Listing, outputs: set[str], inputs: set[str]) -> None:
     """The compiler may give an "=r" output the register of any input."""
     overwritten = False
-    for (_, operands, _), place in zip(*listing, strict=True):
-        if overwritten and not inputs.isdisjoint(operands):
+    for (opcode, operands, _), place in zip(*listing, strict=True):
+        if overwritten and (opcode == "bra.uni" or not inputs.isdisjoint(operands)):
             raise UnreadableError("an input is read after an output is written", place)
         overwritten = overwritten or operands[0] in outputs
 
@@ -116,19 +139,24 @@ def _check_order(listing: Listing, outputs: set[str], inputs: set[str]) -> None:
 class _PtxFunction(Function):
     file_format = "ptx"
 
-    def listing(self, outputs: Sequence[Parameter], inputs: Sequence[Parameter]) -> Listing:
+    def listing(
+        self,
+        outputs: Sequence[Parameter],
+        inputs: Sequence[Parameter],
+        read_code: Reader = read_listing,
+    ) -> Listing:
         written = self._addresses(self.head["outputs"] or "", outputs)
         read = self._addresses(self.head["inputs"], inputs)
         body = _PTX_BODY.match(self.head.string, self.head.end())
         if not body:
             raise UnreadableError("its body is not a single block that ends in ret")
         line = _line_at(body, body.start())
-        return read_listing(body["code"], line, written | read, writable=set(written.values()))
+        return read_code(body["code"], line, written | read, set(written.values()))
 
     @staticmethod
     def _addresses(text: str, parameters: Sequence[Parameter]) -> dict[str, str]:
         """Parameters go by their places, as a caller's arguments do."""
-        declared = [_PTX_PARAMETER.fullmatch(item) for item in text.split(",")]
+        declared = [_PTX_PARAMETER.fullmatch(item) for item in text.split(",") if text]
         addresses: dict[str, str] = {}
         if len(declared) != len(parameters):
             raise UnreadableError(f"it does not have just {', '.join(p.name for p in parameters)}")
@@ -161,21 +189,23 @@ def _stray(head: re.Match[str]) -> str:
 def _in_header(text: str) -> Iterator[Function]:
     for head in _CPP_HEAD.finditer(_CPP_COMMENT.sub(_blank_in_cpp, text)):
         name, parameters = head["name"], head["parameters"] or ""
-        team = re.search(r"<(\d{1,9})[^<>]*>::(?:Lazy)?Modulus", parameters)
-        widths = [team[1]] if team else re.findall(r"Number<(\d{1,9})>", parameters)
+        team = re.search(r"(\w*)<(\d{1,9})(?:,\s*(\d{1,9}))?[^<>]*>::(?:Lazy)?Modulus", parameters)
+        strategy = Strategy(team[1].lower(), int(team[3] or 1)) if team else None
+        widths = [team[2]] if team else re.findall(r"Number<(\d{1,9})>", parameters)
         words = min(map(int, widths), default=None)
         is_assembly = bool(head["asm"]) or not name
         fixed = bool(_CPP_FIXED_MODULUS.search(parameters))
-        yield _InlineFunction(name or _stray(head), words, bool(team), fixed, is_assembly, head)
+        yield _InlineFunction(name or _stray(head), words, strategy, fixed, is_assembly, head)
 
 
 def _in_module(text: str) -> Iterator[Function]:
     for head in _PTX_HEAD.finditer(_PTX_COMMENT.sub(_blank, text)):
         if symbol := _PTX_SYMBOL.fullmatch(head["symbol"] or ""):
-            name, words, team, fixed = symbol.groups()
-            yield _PtxFunction(name, int(words), bool(team), bool(fixed), True, head)
+            name, words, team, lanes, fixed = symbol.groups()
+            strategy = Strategy(team, int(lanes or 1)) if team else None
+            yield _PtxFunction(name, int(words), strategy, bool(fixed), True, head)
         else:
-            yield _PtxFunction(head["symbol"] or _stray(head), None, False, False, True, head)
+            yield _PtxFunction(head["symbol"] or _stray(head), None, None, False, True, head)
 
 
 def functions(text: str) -> list[Function]:

@@ -43,9 +43,9 @@ def read_listing(
         place = Place(line - text.count("\n"), text)
         try:
             if text.startswith("."):
-                registers.update(_declared(text))
+                registers.update(declared(text))
             else:
-                instructions.append(_instruction(text, registers, parameters, writable))
+                instructions.append(instruction(text, registers, parameters, writable))
                 places.append(place)
         except UnreadableError as error:
             raise UnreadableError(str(error), place) from None
@@ -56,7 +56,7 @@ def read_listing(
     return Listing(tuple(instructions), places)
 
 
-def _declared(text: str) -> list[str]:
+def declared(text: str) -> list[str]:
     declaration = _DECLARATION.fullmatch(text)
     names = []
     for item in declaration[1].split(",") if declaration else [""]:
@@ -67,7 +67,7 @@ def _declared(text: str) -> list[str]:
     return names
 
 
-def _instruction(
+def instruction(
     text: str, registers: Container[str], parameters: Mapping[str, str], writable: Container[str]
 ) -> Instruction:
     match = _INSTRUCTION.fullmatch(text)

@@ -1,6 +1,7 @@
 """A claim's preconditions as facts, and the parameters through which they reach a routine."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from limbsmith.proof.claims import Claim, Modulus, Operand
@@ -34,8 +35,8 @@ class Premises:
         self.slots: dict[str, Polynomial] = {}
         """What each word of the inputs holds."""
         self.n = constant(0)
-        self.residues: dict[Variable, int] = {}
-        """What some variables are congruent to, modulo n."""
+        self.residues: dict[Variable, Fraction] = {}
+        """What some variables are congruent to, modulo n. Each denominator is a power of two."""
         if claim.modulus and claim.modulus.cpp_type:
             self._pass_modulus(claim.modulus, claim.modulus.cpp_type, claim.words)
         elif claim.modulus:
@@ -63,7 +64,7 @@ class Premises:
         facts.modulus = facts.variable(modulus.least, modulus.most)
         self.n = unknown(facts.modulus)
         r_squared = self._number(Operand("r_squared", words, multiple=1))
-        self.residues = {facts.modulus: 0, r_squared: WORD ** (2 * words)}
+        self.residues = {facts.modulus: Fraction(0), r_squared: Fraction(WORD ** (2 * words))}
         members = {"m.n": self.n, "m.r_squared": unknown(r_squared)}
         if cpp_type.startswith("Lazy"):
             members["m.twice"] = self.n * 2

@@ -1,12 +1,14 @@
 """Follows a program through each of its cases, and shows its claim at the end of every one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from math import lcm, prod
 
 from limbsmith.proof.bounds import bounds, settle, unread, unwrap
 from limbsmith.proof.cases import cases, deciding_bit
 from limbsmith.proof.claims import Claim, Equations, Residue, Values
 from limbsmith.proof.facts import WORD, Facts, Split
-from limbsmith.proof.polynomial import Polynomial
+from limbsmith.proof.polynomial import Polynomial, Variable
 from limbsmith.proof.premises import Premises
 from limbsmith.proof.rewriting import unwound, variants
 from limbsmith.proof.semantics import Thread, UndecidedError, UnprovedError, slot_operand
@@ -16,10 +18,15 @@ _MOST_IDENTITIES = 6
 """Each division into cases adds one or two, and each one doubles the work."""
 
 
-def prove(claim: Claim, program: Sequence[Instruction]) -> None:
+def prove(
+    claim: Claim,
+    program: Sequence[Instruction],
+    premises: Premises | None = None,
+    kind: type[Thread] = Thread,
+) -> None:
     """Returns only if the claim holds for all inputs; else raises UnprovedError."""
-    premises = Premises(claim)
-    for thread in endings(premises, program):
+    premises = premises or Premises(claim)
+    for thread in endings(premises, program, kind):
         words = {p.name: [premises.slots[slot] for slot in p.slots] for p in premises.inputs}
         words |= {p.name: [_output(thread, slot) for slot in p.slots] for p in premises.outputs}
         values = Values(thread.facts, words)
@@ -29,10 +36,12 @@ def prove(claim: Claim, program: Sequence[Instruction]) -> None:
             _show_equations(thread.facts, claim.goal, values)
 
 
-def endings(premises: Premises, program: Sequence[Instruction]) -> Iterator[Thread]:
+def endings(
+    premises: Premises, program: Sequence[Instruction], kind: type[Thread] = Thread
+) -> Iterator[Thread]:
     """The thread after the last instruction, in cases that together cover every input."""
     registers = {slot_operand(slot): word for slot, word in premises.slots.items()}
-    return _follow(Thread(premises.facts, registers), program, 0)
+    return _follow(kind(premises.facts, registers), program, 0)
 
 
 def _follow(thread: Thread, program: Sequence[Instruction], start: int) -> Iterator[Thread]:
@@ -74,7 +83,7 @@ def _show_residue(
     (result,) = claim.outputs
     assert result.multiple
     scale, radix = facts.scale, WORD**claim.words
-    limit = premises.n * result.multiple
+    limit = premises.n * result.multiple + result.may_equal
     assert facts.span(limit).most <= radix
     candidates = list(unwrap(facts, values[result.name], radix))
     wanted = unwound(facts, goal.numerator(values) * scale)
@@ -100,9 +109,25 @@ def _show_residue(
 def _modulo_n(facts: Facts, premises: Premises, value: Polynomial) -> Polynomial:
     """n is odd, so it divides a scaled value only if it divides the value."""
     if facts.modulus is not None:
-        return value.at(premises.residues)
+        value = _congruent(value, premises.residues)
+        if facts.kept_in_products:  # they have now lost their weights, and can be joined again
+            value = _congruent(unwound(facts, value * facts.scale), premises.residues)
+        return value
     n = facts.span(premises.n).most
     return Polynomial((monomial, c % n) for monomial, c in value.terms.items())
+
+
+def _congruent(value: Polynomial, residues: Mapping[Variable, Fraction]) -> Polynomial:
+    """With those variables' residues in their places, and times their denominators' multiple."""
+    terms = [
+        (
+            tuple(factor for factor in monomial if factor not in residues),
+            Fraction(coefficient * prod(residues[f] for f in monomial if f in residues)),
+        )
+        for monomial, coefficient in value.terms.items()
+    ]
+    common = lcm(*(coefficient.denominator for _, coefficient in terms))
+    return Polynomial((monomial, int(coefficient * common)) for monomial, coefficient in terms)
 
 
 def _splits(facts: Facts, value: Polynomial) -> list[Split]:

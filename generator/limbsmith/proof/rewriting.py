@@ -52,7 +52,8 @@ def stages(facts: Facts, value: Polynomial, wrap: int = 0) -> Iterator[Polynomia
                 if not coefficient & kept_bits:
                     continue
                 replacement = _replacement(facts, variable, coefficient, wrap)
-                if replacement is None or len(monomial) > _MOST_FACTORS:
+                most_factors = 1 if variable in facts.kept_in_products else _MOST_FACTORS
+                if replacement is None or len(monomial) > most_factors:
                     put([(monomial, coefficient)], (), variable - 1)
                 else:
                     place = monomial.index(variable)

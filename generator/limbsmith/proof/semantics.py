@@ -39,6 +39,12 @@ def slot_operand(slot: str) -> str:
     return f"<{slot}>"
 
 
+@cache
+def immediate(operand: str) -> int | None:
+    is_word = _IMMEDIATE.fullmatch(operand) and -WORD // 2 <= int(operand, 0) < WORD
+    return int(operand, 0) % WORD if is_word else None
+
+
 class _Flag(NamedTuple):
     is_borrow: bool
     value: Polynomial
@@ -72,8 +78,8 @@ class Thread:
         value = self.registers.get(operand)
         if isinstance(value, Polynomial):
             return value
-        if _IMMEDIATE.fullmatch(operand) and -WORD // 2 <= int(operand, 0) < WORD:
-            return constant(int(operand, 0) % WORD)
+        if (number := immediate(operand)) is not None:
+            return constant(number)
         raise UnprovedError(f"{operand} is read, but no word has been written to it")
 
     def predicate(self, operand: str) -> bool:

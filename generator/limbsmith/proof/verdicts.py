@@ -7,15 +7,25 @@ from functools import partial
 from typing import NamedTuple
 
 from limbsmith.field import MAX_WORDS
-from limbsmith.proof.claims import Claim, Modulus, claims_for
+from limbsmith.proof.claims import Claim, claims_for
 from limbsmith.proof.functions import Function, functions
 from limbsmith.proof.listing import Place, UnreadableError
 from limbsmith.proof.premises import Premises
 from limbsmith.proof.prover import prove
 from limbsmith.proof.semantics import UnprovedError
-from limbsmith.ptx.code import Instruction
+from limbsmith.proof.warp.listing import read_warp_listing
+from limbsmith.proof.warp.prover import Team, WarpProver, table_claim
 
-_NOT_ARITHMETIC = re.compile(r"write_point|fill_table|aes_(round|\d+_rounds)_(compact|replicated)")
+_NOT_ARITHMETIC = re.compile(r"write_point|aes_(round|\d+_rounds)_(compact|replicated)")
+_WIDEST = {"split": 128, "tensor": 64}
+"""A proof takes time and memory that grow faster than the square of the width."""
+_LANES = (1, 2, 4, 8, 16, 32)
+
+
+def _why_only_tested(strategy: str) -> str:
+    if strategy in _WIDEST:
+        return f"the prover takes {strategy} up to {_WIDEST[strategy]} words"
+    return f"the prover does not know the strategy {strategy}"
 
 
 class Status(StrEnum):
@@ -41,7 +51,8 @@ class Judge:
     def __init__(self, n: int | None = None) -> None:
         """n is the modulus of the routines that have a fixed one."""
         self._n = n
-        self._proved: set[tuple[str, int, Modulus | None, tuple[Instruction, ...]]] = set()
+        self._proved: set[tuple[object, ...]] = set()
+        self._warps = WarpProver()
 
     def verdicts(self, text: str) -> Iterator[Verdict]:
         """Of all assembly, and of any C++ that takes its place at one width. Not of templates."""
@@ -55,10 +66,15 @@ class Judge:
         if _NOT_ARITHMETIC.fullmatch(name):
             return verdict(None, Status.TESTED, "it works on memory")
         claim = claims_for(words).get(name) if words and words <= MAX_WORDS else None
+        if name == "fill_table" and words and words <= MAX_WORDS and function.strategy:
+            claim = table_claim(words)
         if claim is None:
             return verdict(None, Status.UNPROVED, "the prover has no claim for it")
-        if claim.modulus and function.needs_warp:
-            return verdict(claim, Status.TESTED, "a warp runs it together")
+        if claim.modulus and function.strategy:
+            if claim.words > _WIDEST.get(function.strategy.name, 0):
+                return verdict(claim, Status.TESTED, _why_only_tested(function.strategy.name))
+            if function.strategy.lanes not in _LANES or claim.words % function.strategy.lanes:
+                return verdict(None, Status.UNPROVED, "its lanes do not divide its width")
         if claim.modulus and function.has_fixed_modulus:
             if self._n is None:
                 return verdict(None, Status.UNPROVED, "its modulus is fixed: give it as --modulus")
@@ -69,15 +85,28 @@ class Judge:
         return verdict(claim, Status.PROVED)
 
     def _fault(self, function: Function, claim: Claim) -> tuple[str, Place | None] | None:
-        premises = Premises(claim)
+        premises, strategy = Premises(claim), function.strategy if claim.modulus else None
+        team = Team(strategy.name, claim.words, strategy.lanes) if strategy else None
         try:
-            instructions, places = function.listing(premises.outputs, premises.inputs)
+            if team:
+                outputs, inputs = (
+                    [*map(team.parameter, p)] for p in (premises.outputs, premises.inputs)
+                )
+                instructions, places = function.listing(outputs, inputs, read_warp_listing)
+            else:
+                instructions, places = function.listing(premises.outputs, premises.inputs)
         except UnreadableError as error:
             return str(error), error.place
-        key = (function.name, claim.words, claim.modulus, instructions)
+        key = (function.name, claim.words, claim.modulus, team, instructions)
         try:
-            if key not in self._proved:
+            if key in self._proved:
+                return None
+            if not team:
                 prove(claim, instructions)
+            elif function.name == "fill_table":
+                self._warps.prove_table(team, instructions)
+            else:
+                self._warps.prove_routine(team, claim, instructions)
         except UnprovedError as error:
             return str(error), None if error.step is None else places[error.step]
         self._proved.add(key)

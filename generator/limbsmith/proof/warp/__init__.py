@@ -1,0 +1,1 @@
+"""Turns what a warp does together into straight-line programs, one for each number."""
