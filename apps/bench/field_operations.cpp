@@ -12,6 +12,11 @@
 namespace limbsmith::bench {
 namespace {
 
+/// A field that is not positional has one kernel for both forms.
+bool is_lazy(Placement where, gpu::Form form) {
+  return form == gpu::Form::kLazy && where.image->field.is_positional();
+}
+
 /// x * y^repeats, or x^(2^repeats).
 Integer chain_end(Product product, const Integer& x, const Integer& y, long repeats,
                   const Integer& n) {
@@ -83,8 +88,8 @@ double cpu_rate(Product product, const Integer& n, int threads, Random& random) 
 RoutineRunner::RoutineRunner(Placement where, const std::string& routine, gpu::Form form,
                              const Integer& n)
     : device_(*where.device),
-      field_(where.image->field, form, n),
-      kernel_(where, {(form == gpu::Form::kLazy ? routine + "_lazy" : routine).c_str()}) {}
+      field_(where.image->field, is_lazy(where, form) ? form : gpu::Form::kReduced, n),
+      kernel_(where, {(is_lazy(where, form) ? routine + "_lazy" : routine).c_str()}) {}
 
 RoutineRunner::Result RoutineRunner::run(std::span<const std::uint32_t> xs,
                                          std::span<const std::uint32_t> ys, std::uint32_t word,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "batch/gpu_backend.hpp"
 #include "common/command_line.hpp"
 #include "gpu/image_store.hpp"
 #include "gpu/work.hpp"
@@ -67,9 +68,24 @@ gpu::Card card_for(const FillOptions& options, int index) {
   }
 }
 
+/// What any job would choose.
+gpu::Images images_to_fill(const std::string& name, int words, const gpu::Card& card) {
+  constexpr double kSmallBatch = 2048;
+  const auto ideal = [&](double batch, gpu::Chains chains) {
+    return gpu::ideal(gpu::candidates(gpu::runtime_images(), name, words, card, chains), card,
+                      batch);
+  };
+  gpu::Images images{ideal(WorkEstimate::kUnlimited, gpu::Chains::kLong),
+                     ideal(kSmallBatch, gpu::Chains::kLong)};
+  if (name == batch::kSharedModulusKernel.name) {
+    images.push_back(ideal(WorkEstimate::kUnlimited, gpu::Chains::kShort));
+  }
+  std::erase(images, nullptr);
+  return images;
+}
+
 /// Each image is checked when a job loads it, so this needs no card.
 void fill(const FillOptions& options, int card_index, Console& console) {
-  constexpr double kSmallBatch = 2048;
   if (gpu::runtime_images().empty()) throw Error("this build has no CUDA");
   if (options.widths.empty()) throw Error("give the widths, as in --words 17,21");
   const gpu::Card card = card_for(options, card_index);
@@ -77,10 +93,8 @@ void fill(const FillOptions& options, int card_index, Console& console) {
   for (const std::string& name : options.kernels.empty() ? kernel_names() : options.kernels) {
     const bool has_field = gpu::most_words(gpu::runtime_images(), name) > 0;
     for (const int words : has_field ? options.widths : std::set{0}) {
-      const gpu::Images exact = gpu::candidates(gpu::runtime_images(), name, words, card);
-      if (exact.empty()) continue;
-      for (const double batch : {WorkEstimate::kUnlimited, kSmallBatch}) {
-        store.fetch(*gpu::ideal(exact, card, batch), [](const gpu::Image& /*image*/) {});
+      for (const gpu::Image* image : images_to_fill(name, words, card)) {
+        store.fetch(*image, [](const gpu::Image& /*image*/) {});
         if (!store.cache().fault().empty()) throw Error("{}", store.cache().fault());
       }
     }

@@ -9,6 +9,7 @@ from typing import Any
 
 from limbsmith.errors import Error
 from limbsmith.expression import evaluate
+from limbsmith.field import Field
 from limbsmith.places import TEMPLATES
 
 MULTIPLY = "mul"
@@ -58,8 +59,15 @@ class Kernel:
     forbids_spills: bool = False
     may_fix_modulus: bool = False
     """Whether the runtime may ask for it with a job's own modulus compiled in."""
+    rns_values: int = 0
+    """How many values four lanes work on under the strategy rns; 0 if the kernel lacks that."""
+    has_short_chains: bool = False
+    """Whether some jobs convert too often for rns, so that a build needs a positional field too."""
     moduli: tuple[tuple[str, int], ...] = ()
     """Each with its type's name."""
+
+    def takes(self, field: Field) -> bool:
+        return field.is_positional or self.rns_values > 0
 
 
 def files() -> list[Path]:

@@ -24,7 +24,7 @@ def candidates(words: int, strategy: str = AUTOMATIC) -> list[Field]:
 
 def usable(fields: list[Field], architecture: int) -> list[Field]:
     """Those that the GPU has the instructions for, and room for a whole block if any has."""
-    able = [field for field in fields if field.oldest_architecture <= architecture]
+    able = [field for field in fields if field.runs_on(architecture)]
     room = shared_bytes(architecture)
     return [field for field in able if field.shared_memory.block_bytes <= room] or able
 
@@ -34,8 +34,8 @@ def fastest(fields: list[Field], workload: str) -> Field:
 
 
 def choose(words: int, architecture: int, strategy: str = AUTOMATIC) -> Field:
-    """The field with the fastest multiply."""
-    fields = candidates(words, strategy)
+    """The field with the fastest multiply. One that is not positional must be asked for by name."""
+    fields = [f for f in candidates(words, strategy) if f.is_positional or strategy != AUTOMATIC]
     if not fields:
         raise unserved(strategy, str(words))
     if not usable(fields, architecture):

@@ -30,17 +30,26 @@ def _fastest(fields: list[Field], kernel: Kernel) -> Iterator[Field]:
             yield quickest
 
 
-def _with_shared_modulus(words: int, architecture: int, strategy: str) -> list[Image]:
-    fields = choice.candidates(words)
+def _usable(fields: list[Field], architecture: int, strategy: str) -> list[Field]:
     preferred = [field for field in fields if is_preferred(field, strategy)]
-    fields = choice.usable(preferred, architecture) or choice.usable(fields, architecture)
+    return choice.usable(preferred, architecture) or choice.usable(fields, architecture)
+
+
+def _used_by(kernel: Kernel, words: int, architecture: int, strategy: str) -> Iterator[Field]:
+    fields = _usable(fields_of(kernel, words), architecture, strategy)
+    yield from fields if strategy == EVERY_STRATEGY else _fastest(fields, kernel)
+    if kernel.has_short_chains:
+        positional = [field for field in fields_of(kernel, words) if field.is_positional]
+        yield from _fastest(_usable(positional, architecture, strategy), kernel)
+
+
+def _with_shared_modulus(words: int, architecture: int, strategy: str) -> list[Image]:
+    fields = _usable(choice.candidates(words), architecture, strategy)
     measures_all = strategy == EVERY_STRATEGY
     used = [
         (kernel, field)
         for kernel in with_fields(Fields.FASTEST)
-        for field in (
-            fields if measures_all and kernel.measured_as != MULTIPLY else _fastest(fields, kernel)
-        )
+        for field in _used_by(kernel, words, architecture, strategy)
     ]
     compared = fields if measures_all else [choice.fastest(fields, MULTIPLY), *(f for _, f in used)]
     while others := [f for f in fields if all(f.strategy != have.strategy for have in compared)]:
@@ -63,7 +72,12 @@ def _sampled(images: list[Image], *, everywhere: bool) -> list[Image]:
     for image in images:
         if image.field and image.kernel.fields is Fields.COMPARED:
             chosen.setdefault(image.field if everywhere else image.field.name, image.field)
-    return [Image(kernel, f) for kernel in with_fields(Fields.SAMPLED) for f in chosen.values()]
+    return [
+        Image(kernel, f)
+        for kernel in with_fields(Fields.SAMPLED)
+        for f in chosen.values()
+        if kernel.takes(f)
+    ]
 
 
 def plan(

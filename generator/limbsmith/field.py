@@ -11,6 +11,7 @@ from limbsmith.arithmetic import integers
 from limbsmith.arithmetic.ring import Form, Ring, Team
 from limbsmith.errors import Error
 from limbsmith.ptx.routine import Routine
+from limbsmith.ptx.warp import WARP_LANES
 from limbsmith.ptx.words import WORD_BITS
 
 MAX_WORDS = 1024
@@ -55,6 +56,14 @@ class Field(ABC):
     reach: ClassVar[str]
     """The widths and lanes that `serving` knows, for an error message."""
     oldest_architecture: ClassVar[int] = OLDEST_ARCHITECTURE
+    is_architecture_specific: ClassVar[bool] = False
+    """Whether no later architecture has its instructions."""
+    is_positional: ClassVar[bool] = True
+    """Whether the routines work on a number's words. If not, a conversion costs products."""
+    formats: ClassVar[tuple[str, ...]] = ("cuh", "ptx")
+    products_at_once: ClassVar[int] = 1
+    least_block: ClassVar[int] = WARP_LANES
+    """A block's threads are a multiple of this."""
     needs: ClassVar[str] = ""
     """What the routines ask of a warp. If empty, they serve any single thread."""
 
@@ -71,7 +80,21 @@ class Field(ABC):
 
     @abstractmethod
     def arithmetic(self, ring: Ring) -> list[Routine]:
-        """mont_mul, mont_sqr, mod_add, mod_sub, mont_mul_word, to_mont and from_mont."""
+        """The multiply first. A positional field has those of arithmetic/operations.py."""
+
+    def runs_on(self, architecture: int) -> bool:
+        if self.is_architecture_specific:
+            return architecture == self.oldest_architecture
+        return architecture >= self.oldest_architecture
+
+    def target(self, architecture: int) -> str:
+        """What follows sm_ or compute_ in a compiler's options."""
+        return f"{architecture}{'a' * self.is_architecture_specific}"
+
+    @property
+    def stored_words(self) -> int:
+        """What a value takes in the routines' form, in all of its lanes."""
+        return self.words
 
     @property
     def shared_memory(self) -> SharedMemory:

@@ -32,6 +32,16 @@ class Image:
         return self.field.type_name if isinstance(self.field, Fixed) else self.kernel.name
 
     @property
+    def lanes(self) -> int:
+        """A launch's threads for each value."""
+        if not self.field:
+            return 1
+        return self.field.lanes // (1 if self.field.is_positional else self.kernel.rns_values)
+
+    def target(self, architecture: int) -> str:
+        return self.field.target(architecture) if self.field else str(architecture)
+
+    @property
     def forbids_spills(self) -> bool:
         return self.kernel.forbids_spills and not (self.field and self.field.may_spill)
 
@@ -52,7 +62,7 @@ def fields_of(kernel: Kernel, words: int) -> list[Field]:
     """Those that a kernel can have at a width."""
     match kernel.fields:
         case Fields.FASTEST | Fields.COMPARED | Fields.SAMPLED:
-            return choice.candidates(words)
+            return [field for field in choice.candidates(words) if kernel.takes(field)]
         case Fields.OWN_MODULUS:
             return _with_own_modulus(words)
         case Fields.OWN_MODULUS_IN_ONE_THREAD:

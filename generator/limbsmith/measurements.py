@@ -26,7 +26,7 @@ def _rows() -> list[dict[str, str]]:
 @cache
 def _curve(name: str, workload: str) -> list[tuple[float, float]]:
     """The logarithms of each measured width and of its rate, in rising order of width."""
-    rows = (row for row in _rows() if row["strategy"] == name)
+    rows = (row for row in _rows() if row["strategy"] == name and row[workload])
     return sorted((math.log(int(r["words"])), math.log(1e6 * float(r[workload]))) for r in rows)
 
 
@@ -56,8 +56,9 @@ def table_of(reports: Iterable[str]) -> str:
     for report in map(json.loads, reports):
         device, rates = report["device"], report["candidates"]
         for field in fields_for(report["words"]):
-            if all(field.name in rates[workload] for workload in WORKLOADS):
-                figures = (figure(rates[workload][field.name] / 1e6) for workload in WORKLOADS)
+            found = [rates[workload].get(field.name) for workload in WORKLOADS]
+            if any(found):
+                figures = (figure(rate / 1e6) if rate else "" for rate in found)
                 row = ",".join([str(field.words), field.name, *figures])
                 rows[field.words, field.strategy, field.lanes] = row
     head = [f"# Millions of operations a second: {device}", f"words,strategy,{','.join(WORKLOADS)}"]

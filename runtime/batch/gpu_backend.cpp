@@ -6,8 +6,8 @@
 
 #include "batch/chunk.hpp"
 #include "gpu/array.hpp"
-#include "gpu/field.hpp"
 #include "gpu/launch.hpp"
+#include "gpu/shared_modulus.hpp"
 #include "kernels/batch/args.hpp"
 
 namespace limbsmith::batch {
@@ -51,11 +51,9 @@ class GpuRun {
         words_(image_.field.words),
         lanes_(image_.field.lanes),
         threads_(threads),
-        kernel_(where, entry_point()) {
-    if (job.moduli.is_shared()) {
-      const Integer n = from_gmp(job.moduli[0]);
-      shared_modulus_ = gpu::Field(image_.field, gpu::Form::kReduced, n).parameters();
-    }
+        kernel_(where, entry_point()),
+        modulus_(where, gpu::Form::kReduced) {
+    if (job.moduli.is_shared()) shared_modulus_ = modulus_.parameters_for(from_gmp(job.moduli[0]));
   }
 
   /// Moves as many of the first items as one launch should take to the card. There may be none.
@@ -74,10 +72,12 @@ class GpuRun {
     const Chunk::Shape& shape = slot.chunk.shape;
     const std::size_t threads = std::min(shape.padded * lanes_, kernel_.resident_threads());
     const int window = job_.operation == Operation::kPower ? window_for(shape.y_bits) : 0;
-    tables_.reserve(threads / lanes_ * words_ * ((1 << window) + 1));
+    const std::size_t stored_words = image_.field.stored_words();
+    tables_.reserve(threads / lanes_ * stored_words * ((1 << window) + 1));
     const int y_words = static_cast<int>(shape.y_words());
     const int piece = window > 0 ? words_to_a_launch(shape, window) : y_words;
-    if (piece < y_words) unfinished_.reserve(shape.padded * words_);
+    const bool has_unfinished = piece < y_words || !image_.field.is_positional();
+    if (has_unfinished) unfinished_.reserve(shape.padded * stored_words);
     const Args whole{.xs = slot.xs.get(),
                      .count = shape.padded,
                      .ys = slot.ys.get(),
@@ -85,11 +85,10 @@ class GpuRun {
                      .y_stride = job_.shares_exponent() ? 0 : y_words,
                      .tables = tables_.get(),
                      .window = window,
-                     .unfinished = piece < y_words ? unfinished_.get() : slot.xs.get(),
+                     .unfinished = has_unfinished ? unfinished_.get() : slot.xs.get(),
                      .is_first = true,
                      .is_last = true};
-    auto moduli =
-        shared_modulus_ ? *shared_modulus_ : gpu::FieldParameters::of_each(slot.moduli.get());
+    auto moduli = shared_modulus_ ? *shared_modulus_ : gpu::FieldParameters::at(slot.moduli.get());
     return std::async(std::launch::async,
                       [this, threads, whole, piece, moduli = std::move(moduli)] {
                         double seconds = 0;
@@ -184,6 +183,7 @@ class GpuRun {
   std::size_t lanes_;
   int threads_;
   gpu::Launcher<Args> kernel_;
+  gpu::SharedModulus modulus_;
   std::optional<gpu::FieldParameters> shared_modulus_;
   Buffer tables_{device_};
   Buffer unfinished_{device_};  // the powers between their launches

@@ -30,6 +30,7 @@ double run_trial(Operation operation, Placement where, const Integer& n, std::si
 void check_operations(Placement where, const Integer& n) {
   constexpr std::size_t kItems = 40;
   run_trial(Operation::kPower, where, n, kItems, 24);
+  if (!where.image->field.is_positional()) return;  // it has nothing but the power
   run_trial(Operation::kMultiply, where, n, kItems, NTL::NumBits(n));
   run_trial(Operation::kInvert, where, n, kItems, 1);
 }

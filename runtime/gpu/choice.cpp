@@ -23,13 +23,20 @@ int most_words(std::span<const Image> images, std::string_view name) {
   return most;
 }
 
-Images candidates(std::span<const Image> images, std::string_view name, int words,
-                  const Card& card) {
+bool suits(const Image& image, Chains chains) {
+  return chains == Chains::kLong || image.field.is_positional();
+}
+
+Images candidates(std::span<const Image> images, std::string_view name, int words, const Card& card,
+                  Chains chains) {
   Images found;
   for (const Image& image : images) {
     const ImageScope& scope = image.scope;
-    if (scope.least_words <= words && words <= scope.most_words && image.name == name &&
-        scope.oldest_architecture <= card.architecture) {
+    const bool runs = scope.is_architecture_specific
+                          ? scope.oldest_architecture == card.architecture
+                          : scope.oldest_architecture <= card.architecture;
+    if (scope.least_words <= words && words <= scope.most_words && image.name == name && runs &&
+        suits(image, chains)) {
       found.push_back(&image);
     }
   }

@@ -19,9 +19,11 @@ Card typical_card(int architecture);
 /// The widest number that a kernel takes, or -1 if there is no such kernel.
 int most_words(std::span<const Image> images, std::string_view name);
 
+bool suits(const Image& image, Chains chains);
+
 /// Those that are meant for this width, and that the card has the instructions for.
-Images candidates(std::span<const Image> images, std::string_view name, int words,
-                  const Card& card);
+Images candidates(std::span<const Image> images, std::string_view name, int words, const Card& card,
+                  Chains chains = Chains::kLong);
 
 /// A multiprocessor's time for one step of one value, in a launch of `batch` values.
 double step_seconds(const Image& image, const Card& card, double batch);

@@ -117,7 +117,8 @@ class CudaDevice final : public Device {
     check(cudaFuncGetAttributes(&attributes, handle), "load " + name);
     const SharedMemory& memory = image.field.shared_memory;
     int threads = attributes.maxThreadsPerBlock;
-    while (threads > kWarpThreads && memory.bytes(threads) > card_.shared_bytes) threads /= 2;
+    while (threads > image.field.least_block && memory.bytes(threads) > card_.shared_bytes)
+      threads /= 2;
     const std::size_t shared_bytes = memory.bytes(threads);
     check(cudaFuncSetAttribute(handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(shared_bytes)),
@@ -125,7 +126,7 @@ class CudaDevice final : public Device {
     int blocks = 0;
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, handle, threads, shared_bytes),
           "find the occupancy of " + name);
-    return {handle, threads, memory, blocks * card_.multiprocessors};
+    return {handle, threads, memory, blocks * card_.multiprocessors, image.field.least_block};
   }
 
   double launch(const Kernel& kernel, Grid grid, std::span<void*> arguments) override {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <string>
 
@@ -29,15 +31,18 @@ struct Card {
 /// A kernel with its block's shape. It is valid as long as its device.
 struct Kernel {
   const void* handle = nullptr;
-  int block_threads = 0;  ///< the most, a power of two
+  int block_threads = 0;  ///< the most; a smaller block is a power of two
   SharedMemory shared_memory;
   int resident_blocks = 0;  ///< how many the whole card runs at once
+  int least_block = kWarpThreads;
 
   std::size_t resident_threads() const { return std::size_t{1} * resident_blocks * block_threads; }
 
   /// The most threads that run when `threads` are asked for; size per-thread arrays by it.
   std::size_t padded(std::size_t threads) const {
-    return divide_up(threads, block_threads) * block_threads;
+    const std::size_t most = block_threads;
+    const std::size_t unit = std::lcm(most, std::bit_floor(most));
+    return divide_up(threads, unit) * unit;
   }
 };
 

@@ -92,8 +92,9 @@ gpu::Card DeviceSelector::expected_card() const {
 
 const gpu::Image* DeviceSelector::ideal_image(const WorkEstimate& work) const {
   const gpu::Card card = expected_card();
-  return gpu::ideal(gpu::candidates(sources_.images, work.kernel.name, work.words, card), card,
-                    work.batch);
+  return gpu::ideal(
+      gpu::candidates(sources_.images, work.kernel.name, work.words, card, work.chains), card,
+      work.batch);
 }
 
 Placement DeviceSelector::without_kernel(const std::string& cause) {

@@ -19,7 +19,7 @@ Field::Field(const FieldShape& shape, Form form, const Integer& modulus) : Field
     throw Error("a kernel for one modulus was given another");
   }
   // As Modulus and LazyModulus in the generated header, with the padding that they may have.
-  std::vector<Integer> members{modulus, NTL::sqr(radix()) % modulus};
+  std::vector<Integer> members{modulus, NTL::power2_ZZ(2L * kWordBits * shape.words) % modulus};
   if (form == Form::kLazy) members.push_back(2 * modulus);
   parameters_.words = pack(members);
   parameters_.words.insert(parameters_.words.end(), {factor, 0, 0, 0});

@@ -22,7 +22,8 @@ int words_needed(const Integer& modulus, Form form);
 class Field {
  public:
   /// Without a modulus, and so without parameters.
-  explicit Field(const FieldShape& shape) : words_(shape.words), lanes_(shape.lanes) {}
+  explicit Field(const FieldShape& shape)
+      : words_(shape.words), lanes_(shape.lanes), is_positional_(shape.is_positional()) {}
 
   /// Throws Error unless the modulus is odd, above 1, fits, and is the shape's own if it has one.
   Field(const FieldShape& shape, Form form, const Integer& modulus);
@@ -38,12 +39,15 @@ class Field {
   std::vector<std::uint32_t> pack(std::span<const Integer> values) const;
   Integer unpack(std::span<const std::uint32_t> packed, std::size_t index) const;
 
-  /// The Montgomery radix.
-  Integer radix() const { return NTL::power2_ZZ(static_cast<long>(words_) * kWordBits); }
+  /// What the host multiplies a number by: the Montgomery radix, or 1 if the kernels convert it.
+  Integer radix() const {
+    return NTL::power2_ZZ(is_positional_ ? static_cast<long>(words_) * kWordBits : 0);
+  }
 
  private:
   std::size_t words_;
   std::size_t lanes_;
+  bool is_positional_;
   FieldParameters parameters_;
 };
 

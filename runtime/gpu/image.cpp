@@ -13,7 +13,7 @@ namespace limbsmith::gpu {
 
 std::string FieldShape::name() const {
   const std::string text = fixed_modulus.empty() ? std::string(strategy) : "fixed modulus";
-  return lanes > 1 ? fmt::format("{}:{}", text, lanes) : text;
+  return lanes > 1 && is_positional() ? fmt::format("{}:{}", text, lanes) : text;
 }
 
 /// Machine code also runs on the later cards of its generation.

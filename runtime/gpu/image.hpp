@@ -23,7 +23,14 @@ struct FieldShape {
   int lanes = 1;  ///< threads to a value
   std::string_view modulus_source;
   SharedMemory shared_memory{};
+  int least_block = 32;  ///< a block's threads are a multiple of this
+  /// If not 0, kernels keep a value in a form of their own with this many words. They then take and
+  /// give plain numbers, and each conversion costs several products.
+  int form_words = 0;
   std::string_view fixed_modulus{};  ///< in hexadecimal, if it is compiled in at a job's request
+
+  bool is_positional() const { return form_words == 0; }
+  int stored_words() const { return is_positional() ? words : form_words; }
 
   /// As the generator's --strategy takes it.
   std::string name() const;
@@ -42,6 +49,7 @@ struct ImageScope {
   int oldest_architecture = 0;
   bool preferred = true;  ///< by -Dstrategy
   bool may_fix_modulus = false;
+  bool is_architecture_specific = false;  ///< no later architecture runs it
 };
 
 /// A kernel of the catalogue, for one field.
@@ -56,6 +64,9 @@ struct Image {
 
   bool is_embedded_for(int architecture) const;
 };
+
+/// Whether a job has enough products between its conversions for a field that is not positional.
+enum class Chains { kLong, kShort };
 
 /// Numbers of the same class share batches. It is the narrowest built width that holds `words`,
 /// or beyond those one of four to an octave.

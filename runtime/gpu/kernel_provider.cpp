@@ -42,7 +42,7 @@ KernelProvider::~KernelProvider() {
 }
 
 const Image* KernelProvider::get(const WorkEstimate& work) {
-  const Images exact = candidates(images_, work.kernel.name, work.words, card_);
+  const Images exact = candidates(images_, work.kernel.name, work.words, card_, work.chains);
   const Image& best = *ideal(exact, card_, work.batch);
   if (&best == ideal(exact, card_, kFullCard)) {
     if (const Image* timed = timed_choice(work, exact, best)) return timed;
@@ -93,6 +93,7 @@ const Image* KernelProvider::try_get(const Image& image, const KernelKind& kerne
 
 const Image* KernelProvider::best_at_hand(const WorkEstimate& work, const Images& exact) {
   Images all = store_.in_memory(work.kernel.name, work.words);
+  std::erase_if(all, [&](const Image* image) { return !suits(*image, work.chains); });
   std::ranges::copy_if(exact, std::back_inserter(all),
                        [&](const Image* image) { return store_.is_at_hand(*image); });
   return fastest(all, card_, work.batch);

@@ -16,9 +16,9 @@ namespace limbsmith::gpu {
 
 /// A kernel's first parameter, whose size depends on the field.
 struct FieldParameters {
-  /// For a field in which each value has its own modulus, from that array on the device.
-  static FieldParameters of_each(const std::uint32_t* moduli) {
-    const auto address = std::bit_cast<std::array<std::uint32_t, 2>>(moduli);
+  /// For a field that takes an array on the device: its tables, or each value's own modulus.
+  static FieldParameters at(const std::uint32_t* array) {
+    const auto address = std::bit_cast<std::array<std::uint32_t, 2>>(array);
     return {{address.begin(), address.end()}};
   }
 
@@ -28,9 +28,10 @@ struct FieldParameters {
 /// Small launches get small blocks, so that they reach every multiprocessor.
 inline Grid grid_for(const Card& card, const Kernel& kernel, std::size_t threads) {
   int block = kernel.block_threads;
-  while (block > kWarpThreads &&
-         2 * divide_up(threads, block) <= std::size_t{1} * card.multiprocessors) {
-    block /= 2;
+  while (block > kernel.least_block) {
+    const auto smaller = static_cast<int>(std::bit_floor(block - 1U));
+    if (divide_up(threads, smaller) > std::size_t{1} * card.multiprocessors) break;
+    block = smaller;
   }
   return {divide_up(threads, block), block};
 }

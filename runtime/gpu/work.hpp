@@ -40,6 +40,7 @@ struct WorkEstimate {
   /// The values in one launch, if they are too few to fill a card. They may get more lanes each.
   double batch = kUnlimited;
   std::optional<Integer> modulus{};  ///< if all values have the same
+  gpu::Chains chains = gpu::Chains::kLong;
 
   /// For work that belongs on the GPU. It waits for a compiler only if no image at hand fits.
   static WorkEstimate on_gpu(KernelKind kernel, int words) {

@@ -26,6 +26,13 @@ using size_t = decltype(sizeof 0);
 
 namespace limbsmith {
 
+/// A field in which two products together cost little more than one. mul_both(r, a) multiplies
+/// each of two values by another.
+template <class Field>
+concept MultipliesInPairs = requires {
+  &Field::mul_both;
+};
+
 /// Names a CUDA kernel whose last parameter is an Args. If it has a field, the field's parameters
 /// come before that.
 template <class Args>

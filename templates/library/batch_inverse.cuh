@@ -7,8 +7,9 @@ namespace limbsmith {
 // zero, makes each inverse cost an inversion. Returns whether all were units. In a warp that keeps
 // in step, all must give the same count.
 template <class M>
-__device__ bool batch_inverse(typename Residue<M>::Slice* inverses,
-                              const typename Residue<M>::Slice* values, int count, const M& m) {
+__device__ bool batch_inverse(typename Residue<M>::Montgomery* inverses,
+                              const typename Residue<M>::Montgomery* values, int count,
+                              const M& m) {
   const auto residue = [&](const auto& x) { return Residue<M>::from_montgomery(x, m); };
   const auto one = Residue<M>::one(m);
   Residue<M> product = one;

@@ -43,6 +43,21 @@ struct Magnitude {
 template <class Type>
 using IfBuiltIn = decltype(static_cast<long long>(Type{}));
 
+// For the functions on residues that are no members.
+struct ResidueAccess {
+  template <class Type>
+  __device__ static Type choose(bool condition, const Type& a, const Type& b) {
+    return a.with(select(condition, a.x_, b.x_));
+  }
+
+  template <class Type>
+  __device__ __forceinline__ static Both<Type> products(const Type& a, const Type& b, const Type& c,
+                                                        const Type& d) {
+    const auto both = Type::Ring::mul_both({a.x_, c.x_}, {b.x_, d.x_}, Type::checked(a));
+    return {a.with(both.first), a.with(both.second)};
+  }
+};
+
 }  // namespace internal
 
 template <class M>
@@ -62,6 +77,8 @@ class Residue : internal::ModulusLink<M> {
  public:
   // A number, or one lane's slice of it.
   using Slice = typename M::Internal::Slice;
+  // What montgomery() gives. With any strategy but rns, it is a Slice.
+  using Montgomery = typename Ring::Montgomery;
 
   Residue() = default;
 
@@ -79,27 +96,31 @@ class Residue : internal::ModulusLink<M> {
 
   // low + high R, such as a wide product.
   __device__ static Residue from_wide(const Slice& low, const Slice& high, Link m = {}) {
-    return Residue(low, m) + Residue(Residue(high, m).x_, m);
+    return Residue(low, m) + Residue(high, m).times_radix();
   }
   __device__ static Residue from_wide(const Number<2 * Ring::kWords>& x, Link m = {}) {
     static_assert(Ring::Holders::kLanes == 1, "give this lane's slice of each half");
     return from_wide(resize<Ring::kWords>(x), resize<Ring::kWords, Ring::kWords>(x), m);
   }
 
-  // Takes back what montgomery() gave. Neither costs a multiply.
-  __device__ static Residue from_montgomery(const Slice& x, Link m = {}) { return {Raw{}, x, m}; }
-  __device__ const Slice& montgomery() const { return x_; }
+  // Takes back what montgomery() gave. Neither costs a multiply, but for a sum's under rns.
+  __device__ static Residue from_montgomery(const Montgomery& x, Link m = {}) {
+    return {Raw{}, x, m};
+  }
+  __device__ __forceinline__ decltype(auto) montgomery() const {
+    return Ring::stored(x_, modulus());
+  }
 
   __device__ static Residue zero(Link m = {}) { return from_montgomery({}, m); }
   __device__ static Residue one(Link m = {}) {
-    return from_montgomery(Ring::leave(m.modulus().r_squared, checked_in_full(m)), m);
+    return from_montgomery(Ring::one(checked_in_full(m)), m);
   }
 
   // The number below n.
   __device__ Slice value() const { return Ring::leave(x_, checked_in_full(*this)); }
   using Link::modulus;
 
-  __device__ Residue operator-() const { return with(Ring::sub({}, x_, modulus())); }
+  __device__ Residue operator-() const { return with(Ring::sub(Montgomery{}, x_, modulus())); }
   __device__ Residue operator+(const Residue& b) const {
     return with(Ring::add(x_, b.x_, modulus()));
   }
@@ -123,7 +144,11 @@ class Residue : internal::ModulusLink<M> {
 
   __device__ bool is_zero() const { return Ring::is_zero(x_, modulus()); }
   __device__ bool operator==(const Residue& b) const {
-    return M::Internal::kLazy ? (*this - b).is_zero() : Ring::equal(x_, b.x_);
+    if constexpr (M::Internal::kLazy) {
+      return (*this - b).is_zero();
+    } else {
+      return Ring::equal(x_, b.x_);
+    }
   }
   __device__ bool operator!=(const Residue& b) const { return !(*this == b); }
 
@@ -131,7 +156,7 @@ class Residue : internal::ModulusLink<M> {
   template <int Words>
   __device__ __forceinline__ Residue pow(const Number<Words>& exponent) const {
     constexpr int kWindow = Words <= 2 ? 2 : Words <= 4 ? 3 : Words <= 16 ? 4 : 5;
-    Slice table[1 << kWindow];
+    Montgomery table[1 << kWindow];
     return pow(exponent.word, Words, table, kWindow);
   }
   __device__ __forceinline__ Residue pow(unsigned long long exponent) const {
@@ -149,24 +174,29 @@ class Residue : internal::ModulusLink<M> {
     return *this;
   }
 
-  // The same, with this thread's own table of 2^window slices, for a window from 1 to 16. In a
-  // warp that keeps in step, all must give the same `words` and `window`.
-  __device__ __forceinline__ Residue pow(const Word* exponent, int words, Slice* table,
+  // The same, with this thread's own table of 2^window entries, for a window from 1 to 16. In
+  // a warp that keeps in step, all must give the same `words` and `window`.
+  __device__ __forceinline__ Residue pow(const Word* exponent, int words, Montgomery* table,
                                          int window) const {
-    return with(internal::windowed_power(x_, exponent, words, table, window, checked(*this)));
+    const Montgomery& base = x_;
+    return with(internal::windowed_power(base, exponent, words, table, window, checked(*this)));
   }
 
   __device__ __forceinline__ Inverse<M> inverse() const {
     const M& m = checked(*this);
-    Slice quotient;
-    const bool exists = internal::modular_quotient(quotient, m.r_squared, x_, m);
+    Montgomery quotient;
+    const bool exists = Ring::invert(quotient, x_, m);
     return {with(quotient), exists};
   }
 
  private:
+  using Value = typename Ring::Value;
+  friend struct internal::ResidueAccess;
+
   struct Raw {};
-  __device__ Residue(Raw, const Slice& x, Link m) : Link(m), x_(x) {}
-  __device__ Residue with(const Slice& x) const { return from_montgomery(x, *this); }
+  __device__ Residue(Raw, const Value& x, Link m) : Link(m), x_(x) {}
+  __device__ Residue with(const Value& x) const { return {Raw{}, x, *this}; }
+  __device__ Residue times_radix() const { return with(Ring::times_radix(x_, checked(*this))); }
 
   // The modulus, for a product, and for the way into or out of Montgomery form.
   __device__ __forceinline__ static decltype(auto) checked(const Link& link) {
@@ -187,13 +217,13 @@ class Residue : internal::ModulusLink<M> {
   __device__ __forceinline__ static Residue of(const Number<Words>& x, Link m) {
     const Slice low = internal::slice_of<typename Ring::Holders, Ring::kWords>(x);
     if constexpr (constexpr int kRest = Words - Ring::kWords * Ring::Holders::kLanes; kRest > 0) {
-      return Residue(low, m) + Residue(of(resize<kRest, Words - kRest>(x), m).x_, m);
+      return Residue(low, m) + of(resize<kRest, Words - kRest>(x), m).times_radix();
     } else {
       return Residue(low, m);
     }
   }
 
-  Slice x_;
+  Value x_;
 };
 
 template <class Slice, class M>

@@ -34,6 +34,11 @@ struct Solo {
   __host__ __device__ static void require_in_step() {}
 };
 
+template <class Type>
+struct Both {
+  Type first, second;
+};
+
 // Lets only this header make a value from its raw parts.
 struct FromParts {};
 

@@ -19,17 +19,11 @@ struct BoundLazyModulus {
   Word table, scratch;
 };
 
-// For routines that a warp runs together. `Lanes` neighbouring lanes hold one number, least
+// What the strategies share whose threads work together. Neighbouring lanes hold one number, least
 // significant slice first.
-template <class Strategy, int Words, int Lanes>
-struct Warp : SliceAccess<Team<Lanes>, Words> {
-  static constexpr int kLanes = Lanes;
-  using Slice = SliceOf<Words / Lanes, Lanes>;
-  using SliceAccess<Team<Lanes>, Words>::load;
-
-  // One lane's view of a modulus. Get it from bind() or prepare().
-  using Modulus = BoundModulus<Strategy, Words, Lanes>;
-  using LazyModulus = BoundLazyModulus<Strategy, Words, Lanes>;
+template <class Strategy, class Holders, int Words>
+struct Cooperation : SliceAccess<Holders, Words> {
+  static constexpr int kLanes = Holders::kLanes;
 
   // The shared memory that a block of whole warps needs, aligned to 16 bytes.
   __host__ __device__ static constexpr int shared_bytes(int threads) {
@@ -39,23 +33,43 @@ struct Warp : SliceAccess<Team<Lanes>, Words> {
   // Which of a number's lanes this thread is.
   __device__ static int rank() { return Holders::rank(); }
 
-  // Whether the condition holds in any lane of the warp: a loop that goes by this keeps in step.
+  // Whether the condition holds in any thread that must keep in step with this one.
   __device__ static bool any(bool condition) { return Holders::any_in_step(condition); }
 
-  // For `for (const auto item : items(count))`, which keeps the warp in step.
-  __device__ static Items<Team<Lanes>, Words> items(unsigned long long count) { return {count}; }
+  // For `for (const auto item : items(count))`, which keeps them in step.
+  __device__ static Items<Holders, Words> items(unsigned long long count) { return {count}; }
+
+ protected:
+  template <class Prepared>
+  __device__ static void require_bindable(const Prepared& m, const SharedMemory& shared) {
+    require_prepared(m);
+    Holders::require_in_step();
+    if constexpr (kChecked && Strategy::kTableBytes > 0) {
+      shared.require_room(shared_bytes(block_threads()));
+      require(static_cast<Word>(__syncthreads_count(1)) == block_threads(),
+              "every thread of the block must call bind()");
+    }
+  }
+};
+
+// For routines that a warp runs together.
+template <class Strategy, int Words, int Lanes>
+struct Warp : Cooperation<Strategy, Team<Lanes>, Words> {
+  using Base = Cooperation<Strategy, Team<Lanes>, Words>;
+  using Slice = typename Base::Slice;
+  using Base::load;
+  using Base::rank;
+  using Base::shared_bytes;
+
+  // One lane's view of a modulus. Get it from bind() or prepare().
+  using Modulus = BoundModulus<Strategy, Words, Lanes>;
+  using LazyModulus = BoundLazyModulus<Strategy, Words, Lanes>;
 
   // If the strategy has a table, every thread of the block must call this with the same arguments:
   // they wait for each other, and build it together. That ends any earlier view in `shared`.
   template <class Prepared>
   __device__ static auto bind(const Prepared& m, const SharedMemory& shared) {
-    require_prepared(m);
-    Holders::require_in_step();
-    if constexpr (kChecked && Strategy::kTableParts > 0) {
-      shared.require_room(shared_bytes(block_threads()));
-      require(static_cast<Word>(__syncthreads_count(1)) == block_threads(),
-              "every thread of the block must call bind()");
-    }
+    Base::require_bindable(m, shared);
     return view_of(m, shared.start());
   }
 

@@ -96,11 +96,14 @@ def test_edge_and_drawn_operands(field, lazy):
 
 def test_every_strategy_and_number_of_lanes_is_listed():
     assert {field.name for words in range(1, MAX_WORDS + 1) for field in candidates(words)} == {
-        *WIDTHS
+        *WIDTHS,
+        "rns",  # which test_rns.py runs
     }
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize(
+    "strategy", [name for name, kind in STRATEGIES.items() if kind.is_positional]
+)
 def test_the_model_covers_every_routine(strategy):
     names = [routine.name for routine in candidates(32, strategy)[-1].routines]
     modular = {name for name in names if "mont" in name or name.startswith("mod_")}

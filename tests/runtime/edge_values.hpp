@@ -18,11 +18,21 @@ inline Integer patterned(int words, Random& random) {
   return from_words(pattern);
 }
 
+/// Below `top`, from the primes just below 2^30 that the strategy rns would otherwise take.
+inline Integer product_of_base_primes(const Integer& top) {
+  Integer product(1);
+  for (long p = (1L << 30) - 1; product * p < top; p -= 2) {
+    if (NTL::ProbPrime(p) != 0) product *= p;
+  }
+  return product;
+}
+
 /// Odd moduli from 3 up to just under 2^bits.
 inline std::vector<Integer> edge_moduli(long bits, Random& random) {
   const Integer top = NTL::power2_ZZ(bits);
   std::vector<Integer> moduli{Integer(3), top - 1, top - 189, top / 2, (top >> 29) + 2};
   moduli.push_back(random_below(top, random));
+  if (bits > kWordBits) moduli.push_back(product_of_base_primes(top));
   for (int i = 0; i < 4; ++i) moduli.push_back(patterned(words_for(bits), random) % top | top / 2);
   for (Integer& modulus : moduli) NTL::SetBit(modulus, 0);
   return moduli;

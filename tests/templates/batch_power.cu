@@ -7,7 +7,8 @@
 int main() {
   using namespace checks;
   constexpr int kWords = sizeof(Whole) / sizeof(Word);
-  constexpr int kCount = kThreads / Warp::kLanes;
+  constexpr int kCount = kThreads / Warp::kLanes * VALUES;
+  using Stored = Residue<Warp::Modulus>::Montgomery;
   constexpr int kWindow = 3;
   constexpr int kExponentWords = 2 * kWindow + 1;
   const mpz_class n = two_to(32 * kWords) - 189;
@@ -21,10 +22,18 @@ int main() {
     ys.push_back(checks::to_number<kExponentWords>(patterned(1 + i % kExponentWords)));
   }
   std::vector<Whole> powers = xs;
-  std::vector<Whole> unfinished(kCount);
-  std::vector<Slice> tables(kThreads * ((1 << kWindow) + 1));
+  std::vector<Stored> unfinished(kThreads * VALUES);
+  std::vector<Stored> tables(kThreads * VALUES * ((1 << kWindow) + 1));
+  const int bytes = Warp::shared_bytes(kThreads);
+#ifdef LIMBSMITH_RNS
+  std::vector<StoredTables::Vector> stored(bytes / 16);
+  launch(make_tables, kThreads, bytes, m, TableArgs{stored[0].word});
+  const auto* const modulus = stored.data();
+#else
+  const auto& modulus = m;
+#endif
   for (const int first : {2 * kWindow, kWindow, 0}) {
-    launch(batch_power, kThreads, 0, m,
+    launch(batch_power, kThreads, bytes, modulus,
            batch::Args{powers[0].word, kCount, &ys[0].word[first],
                        std::min(kWindow, kExponentWords - first), kExponentWords, tables[0].word,
                        kWindow, unfinished[0].word, first == 2 * kWindow, first == 0});

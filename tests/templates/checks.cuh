@@ -15,7 +15,11 @@ namespace checks {
 
 using namespace limbsmith;
 
+#ifdef LIMBSMITH_RNS
+constexpr int kThreads = 128;
+#else
 constexpr int kThreads = 64;
+#endif
 
 #ifdef __CUDACC__
 inline void require(cudaError_t status) {

@@ -32,11 +32,16 @@ def _listing(body, operand_count):
     for opcode, operands, guard in instructions:
         if opcode == "mov.b64":
             opcode = "split.b64" if operands[0].startswith("{") else "join.b64"
+        elif opcode.startswith("wgmma.mma_async"):
+            opcode = "wgmma"
+        elif opcode.startswith(("wgmma", "fence")):  # the emulated product is finished at once
+            opcode = "bar.warp.sync" if opcode.startswith("wgmma") else "nothing"
         elif opcode == "bra.uni":
             operands = [str(labels[operands[0]])]
         text = re.sub(r"(\[\w+)\]", r"\1+0]", " ".join(operands))
         items = [numbers.setdefault(item, len(numbers)) for item in _ITEM.findall(text)]
-        lines.append(f"{opcode.replace('.pred', '.b32')} {numbers[guard or '1']} {_counted(items)}")
+        opcode = opcode.replace(".pred", ".b32").replace(".volatile", "")
+        lines.append(f"{opcode} {numbers[guard or '1']} {_counted(items)}")
     return "\n".join([_counted([*map(_first_value, numbers)]), *lines])
 
 

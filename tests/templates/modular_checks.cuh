@@ -6,7 +6,7 @@
 
 namespace checks {
 
-constexpr int kResidueResults = 21;
+constexpr int kResidueResults = 25;
 
 template <int Words>
 struct ModularCase {
@@ -39,9 +39,14 @@ __device__ void evaluate(CaseOf<Warp>& item, const M& m) {
   const auto exponent =
       static_cast<unsigned long long>(item.exponent.word[1]) << 32 | item.exponent.word[0];
   const auto signed_exponent = static_cast<long long>(exponent);
-  typename Warp::Slice table[2];
+  using Montgomery = typename Residue<M>::Montgomery;
+  Montgomery table[2];
   Residue<M> z = x;
   ((z += y) *= z) -= y;
+  const auto [first, second] = products(x, y, x - y, z);
+  Residue<M> doubled = x, sum = Residue<M>::zero(m);
+#pragma unroll 1
+  for (int i = 0; i < 40; ++i) sum -= (doubled += doubled).times_fraction(~0U);
   const Residue<M> others[] = {
       Residue<M>::from_montgomery(x.montgomery(), m),
       x + y,
@@ -61,14 +66,18 @@ __device__ void evaluate(CaseOf<Warp>& item, const M& m) {
       (3 * x - 1U) * -5 + (1 - y),
       select(item.exponent.word[0] % 2 == 1, x, y),
       y / select(inverse.exists, x, Residue(2, m)),
+      first,
+      second,
+      doubled,
+      sum,
   };
-  const typename Warp::Slice values[] = {x.montgomery(), y.montgomery(), (x - y).montgomery()};
-  typename Warp::Slice inverses[3];
+  const Montgomery values[] = {x.montgomery(), y.montgomery(), (x - y).montgomery()};
+  Montgomery inverses[3];
   const bool all_units = batch_inverse(inverses, values, 3, m);
 #pragma unroll 1
   for (int i = 0; i < kResidueResults; ++i) {
-    const auto& inner = i < 18 ? others[i].montgomery() : inverses[i - 18];
-    Warp::store(item.results[i], Residue<M>::from_montgomery(inner, m).value());
+    const Residue<M> result = i < 22 ? others[i] : Residue<M>::from_montgomery(inverses[i - 22], m);
+    Warp::store(item.results[i], result.value());
   }
   const Word flags = inverse.exists + 2 * all_units + 4 * x.is_zero() + 8 * (x == y) +
                      16 * (x != y) + 32 * (x == -1);
@@ -126,6 +135,11 @@ void expect_residues(const ModularCase<Words>& item, const mpz_class& n) {
       {"integer operands", modulo(-15 * a + 6 - b, n)},
       {"select", (exponent % 2 == 1 ? a : b) % n},
       {"/", b * inverse_or_zero(gcd(a, n) == 1 ? a : 2, n) % n},
+      {"the first of two products", a * b % n},
+      {"the second of two products", modulo((a - b) * ((a + b) * (a + b) - b), n)},
+      {"a chain of doublings", a * two_to(40) % n},
+      {"a long sum of fractions",
+       modulo(-a * (two_to(41) - 2) * (two_to(32) - 1) * inverse_or_zero(two_to(32), n), n)},
       {"batch_inverse's first", inverse_or_zero(a, n)},
       {"batch_inverse's second", inverse_or_zero(b, n)},
       {"batch_inverse's third", inverse_or_zero(a - b, n)},
@@ -135,11 +149,21 @@ void expect_residues(const ModularCase<Words>& item, const mpz_class& n) {
   expect(item.results, expected, {n, a, b, exponent});
 }
 
+/// Below `top`, from the primes just below 2^30 that the strategy rns would otherwise take.
+inline mpz_class product_of_base_primes(const mpz_class& top) {
+  mpz_class product = 1;
+  for (mpz_class p = two_to(30) - 1; product * p < top; p -= 2) {
+    if (mpz_probab_prime_p(p.get_mpz_t(), 20) != 0) product *= p;
+  }
+  return product;
+}
+
 /// Odd and below 2^bits. The first is a small prime, so that whole warps have nothing but units.
 inline mpz_class edge_modulus(int index, int bits) {
   const mpz_class top = two_to(bits);
-  const mpz_class moduli[] = {1000003, top - 1, top - 189, top / 2 + 1, (top >> 32) + 1, 1};
-  return index < 6 ? mpz_class(moduli[index] | 1)
+  const mpz_class moduli[] = {
+      1000003, top - 1, product_of_base_primes(top), top - 189, top / 2 + 1, (top >> 32) + 1, 1};
+  return index < 7 ? mpz_class(moduli[index] | 1)
                    : mpz_class(patterned((bits + 31) / 32) % top | 1);
 }
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import pytest
 
 from emulated import emulated
+from limbsmith.architectures import newest_of
 from limbsmith.choice import candidates
 from limbsmith.field import Field
 from limbsmith.fixed import fixed_field
@@ -33,7 +34,7 @@ def residues(words, strategy="cios", moduli=8, forms=("Modulus", "LazyModulus"))
     warp, calls = f"Named{field.stem}", integers(words) if field.lanes == 1 else []
     for form in forms:
         calls.append(f"check_shared<{warp}, {form}>({moduli})")
-        if not field.shared_memory.table_parts:
+        if not field.shared_memory.table_bytes:
             calls.append(f"check_own<{warp}, {warp}::{form}>({1 + field.lanes // 8})")
     return Checks(field, calls)
 
@@ -68,7 +69,9 @@ def run(*command):
 
 
 def build_for_gpu(nvcc, folder, parts, architecture, host_widths=()):
-    options = ["-std=c++17", f"-arch={architecture}", "-Werror=all-warnings", f"-I{HERE}"]
+    is_specific = any(part.field.is_architecture_specific for part in parts)
+    target = "-gencode=arch=compute_90a,code=sm_90a" if is_specific else f"-arch={architecture}"
+    options = ["-std=c++17", target, "-Werror=all-warnings", f"-I{HERE}"]
     source = write_program(folder, parts, host_widths=host_widths)
     run(nvcc, *options, source, "-o", folder / "program", "-lgmpxx", "-lgmp")
     return folder / "program"
@@ -99,15 +102,32 @@ def test_on_the_emulator(build, tmp_path):
     assert emulate(build, tmp_path, parts) > 60_000
 
 
-@pytest.mark.parametrize(("words", "strategy"), [(3, "cios"), (4, "split:2")])
-def test_a_batch_power_goes_on_over_launches(build, tmp_path, words, strategy):
-    (field,) = candidates(words, strategy)
+def test_rns_on_the_emulator(build, tmp_path):
+    assert emulate(build, tmp_path, [residues(16, "rns", moduli=3, forms=["Modulus"])]) > 2_500
+
+
+def write_kernels(folder, template, field):
     header = Renderer().render("arithmetic/header.cuh", field)
-    (tmp_path / f"arithmetic_{field.stem}.cuh").write_text(emulated(header))
-    kernels = Renderer().render("kernels/batch/shared.cu", field)
-    declaration = "extern __shared__ uint4 shared[];"  # which these strategies do not use
-    (tmp_path / "kernels.cu").write_text(kernels.replace(declaration, "void* shared = nullptr;"))
-    assert run_on_emulator(build, tmp_path, HERE / "batch_power.cu") == 64 // field.lanes
+    (folder / f"arithmetic_{field.stem}.cuh").write_text(emulated(header))
+    start = "emulator::shared_memory().data()"
+    kernels = Renderer().render(template, field)
+    kernels = kernels.replace("extern __shared__ uint4 shared[];", f"void* shared = {start};")
+    kernels = kernels.replace("extern __shared__ uint4 shared_memory[];", "")
+    kernels = re.sub(r"\bshared_memory\)", f"{start})", kernels)
+    (folder / "kernels.cu").write_text(f"#define VALUES {field.products_at_once}\n{kernels}")
+
+
+@pytest.mark.parametrize(
+    ("words", "strategy", "count"), [(3, "cios", 64), (4, "split:2", 32), (16, "rns", 64)]
+)
+def test_a_batch_power_goes_on_over_launches(build, tmp_path, words, strategy, count):
+    write_kernels(tmp_path, "kernels/batch/shared.cu", *candidates(words, strategy))
+    assert run_on_emulator(build, tmp_path, HERE / "batch_power.cu") == count
+
+
+def test_ecm_in_pairs_of_products(build, tmp_path):
+    write_kernels(tmp_path, "kernels/ecm/shared.cu", *candidates(16, "rns"))
+    assert run_on_emulator(build, tmp_path, HERE / "ecm_kernels.cu") == 64
 
 
 @pytest.mark.exhaustive
@@ -117,12 +137,13 @@ def test_a_batch_power_goes_on_over_launches(build, tmp_path, words, strategy):
         *((words, "cios") for words in range(1, 49)),
         *((words, "tensor") for words in (8, 17, 64)),
         *[(4, "split:2"), (36, "split:4"), (64, "split:32"), (256, "split:32")],
+        *((words, "rns") for words in (20, 48, 64)),
         *[(32, "toeplitz:4"), (128, "toeplitz:8")],
     ],
     ids=str,
 )
 def test_each_width_on_the_emulator(build, tmp_path, shape):
-    moduli = 8 if shape[0] <= 8 else 2
+    moduli = 8 if shape[0] <= 8 else 3
     assert emulate(build, tmp_path, [residues(*shape, moduli)]) > 200
 
 
@@ -156,6 +177,7 @@ def test_on_the_gpu(nvcc, tmp_path):
         residues(64, "split:8", forms=["Modulus"]),
         residues(64, "split:32"),
         residues(128, "toeplitz:16", forms=["LazyModulus"]),
+        *(residues(words, "rns", forms=["Modulus"]) for words in (16, 48) if newest_of("") == 90),
         fixed(2**255 - 19, "Curve25519"),
         fixed(2**256 - 2**32 - 977, "Secp256k1"),
         fixed(0x73EDA753299D7D483339D80809A1D80553BDA402FFFE5BFEFFFFFFFF00000001, "Bls"),

@@ -28,6 +28,10 @@ def test_the_other_kernels_and_strategies(nvrtc, name):
     assert compiled(find(name), nvrtc, "sm_86").startswith(ELF)
 
 
+def test_the_strategy_rns_takes_hoppers_own_target(nvrtc):
+    assert compiled(find("batch_16_rns"), nvrtc, "sm_90").startswith(ELF)
+
+
 @pytest.mark.parametrize("name", ["ecm_3", "batch_3"])
 def test_a_jobs_modulus_is_compiled_in(nvrtc, name):
     plain, fixed = (

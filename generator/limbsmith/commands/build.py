@@ -83,7 +83,7 @@ def _plan(arguments: argparse.Namespace) -> None:
     print("catalogue:", *(path.relative_to(TEMPLATES) for path in catalogue.files()))
     for image, targets in planned.items():
         header = image.field.stem if image.field else "-"
-        user, codes = image.kernel.used_by.value, ",".join(map(str, targets))
+        user, codes = image.kernel.used_by.value, ",".join(map(image.target, targets))
         print("image:", image.id, header, user, image.forbids_spills, codes)
 
 

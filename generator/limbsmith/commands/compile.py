@@ -34,11 +34,16 @@ def target_for(architecture: int, known: list[int], *, as_ptx: bool = False) -> 
 
 def compiled(image: Image, nvrtc: Nvrtc, target: str) -> bytes:
     renderer, field = Renderer(), image.field
+    kind, _, architecture = target.partition("_")
     headers = {}
     if field:
         header = renderer.render(ARITHMETIC_TEMPLATES["cuh"], field)
         headers[f"arithmetic_{field.stem}.cuh"] = header
-    return nvrtc.compile(renderer.render(image.kernel.template, field), headers, target)
+    return nvrtc.compile(
+        renderer.render(image.kernel.template, field),
+        headers,
+        f"{kind}_{image.target(int(architecture))}",
+    )
 
 
 def _run(arguments: argparse.Namespace) -> None:

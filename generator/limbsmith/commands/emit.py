@@ -7,6 +7,7 @@ from pathlib import Path
 from limbsmith import architectures, choice, output
 from limbsmith.blocks import DEFAULT_ROUNDS, MAX_ROUNDS, Blocks, parse_rounds
 from limbsmith.commands import options
+from limbsmith.errors import Error
 from limbsmith.field import Field, parse_words
 from limbsmith.names import checked_name
 from limbsmith.render import ARITHMETIC_TEMPLATES, ORIGIN, Renderer
@@ -63,6 +64,8 @@ def _run(arguments: argparse.Namespace) -> None:
     else:
         field = _chosen_field(parse_words(arguments.words), architecture, arguments.strategy)
         alias = None if arguments.name is None else checked_name(arguments.name)
+    if _file_format(arguments) not in field.formats:
+        raise Error(f"{field.name} comes only as a header, since its tables are made in C++")
     renderer = Renderer(Blocks(parse_rounds(arguments.aes_rounds)))
     text = renderer.render(ARITHMETIC_TEMPLATES[_file_format(arguments)], field, alias)
     output.write(text, arguments.output)

@@ -88,13 +88,13 @@ def _run(arguments: argparse.Namespace) -> None:
 def _prove_field(field: Field, n: int | None) -> Report:
     """A routine counts as proved only if both formats have it, and both are proved."""
     judge, by_name = Judge(n), defaultdict(list)
-    for template in ARITHMETIC_TEMPLATES.values():
+    for template in map(ARITHMETIC_TEMPLATES.__getitem__, field.formats):
         for verdict in judge.verdicts(Renderer().render(template, field)):
             by_name[verdict.name].append(verdict)
     verdicts = []
     for found in by_name.values():
         worst = max(found, key=lambda verdict: [*Status].index(verdict.status))
-        if {verdict.file_format for verdict in found} != set(ARITHMETIC_TEMPLATES):
+        if {verdict.file_format for verdict in found} != set(field.formats):
             worst = worst._replace(status=Status.UNPROVED, reason="only one format has it")
         verdicts.append(worst)
     return Report(None, field.words, n, verdicts)

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from limbsmith import choice
@@ -71,7 +71,8 @@ def inspect_fields(
                 return []
             wanted = [kind for kind in kinds if in_full or kind in _PRODUCT_KERNELS]
             sources = _render_kernels(renderer, wanted, field, folder)
-            return [pool.submit(_compile, source, toolkit) for source in sources]
+            own = replace(toolkit, code=field.target(architecture)) if field else toolkit
+            return [pool.submit(_compile, source, own) for source in sources]
 
         common = start([Fields.NONE])
         for field in fields:
@@ -87,9 +88,9 @@ def inspect_fields(
 
 
 def _candidate(field: Field) -> Candidate:
-    routines = {routine.name: routine for routine in field.arithmetic(field.ring(Form.LAZY))}
+    multiply, *_ = field.arithmetic(field.ring(Form.LAZY))
     rates = {workload: estimate(field, workload) for workload in WORKLOADS}
-    return Candidate(field, routines["mont_mul_lazy"].cost, rates)
+    return Candidate(field, multiply.cost, rates)
 
 
 def _routine_entry(routine: Routine, wrapper: Entry | None) -> Entry:
@@ -106,6 +107,8 @@ def _render_kernels(
         (folder / f"arithmetic_{field.stem}.cuh").write_text(header)
     sources = []
     for kernel in with_fields(*kinds):
+        if field and not kernel.takes(field):
+            continue
         source = folder / f"{kernel.name}.cu"
         source.write_text(renderer.render(kernel.template, field))
         sources.append(source)

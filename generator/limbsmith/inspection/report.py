@@ -44,11 +44,12 @@ def _facts(entry: Entry) -> dict[str, object]:
 def _candidate_facts(candidate: Candidate) -> dict[str, object]:
     """The counts are for one number: those of all its lanes, and its share of a warp's."""
     field, cost = candidate.field, candidate.multiply
+    lanes = field.lanes // field.products_at_once
     return {
         "strategy": field.name,
         "words": field.words,
-        "wide_multiplies": cost.wide_multiplies * field.lanes,
-        "matrix_products": cost.matrix_products * field.lanes / WARP_LANES,
+        "wide_multiplies": cost.wide_multiplies * lanes,
+        "matrix_products": cost.matrix_products * lanes / WARP_LANES,
         "rates": {workload: rate or None for workload, rate in candidate.rates.items()},
     }
 
@@ -107,7 +108,10 @@ def _answer(inspection: Inspection) -> list[str]:
     target = f", {inspection.target}" if inspection.target else ""
     lines = [f"{field.words} words ({field.bits} bits), {field.name}{target}", ""]
     routines = {entry.name: entry for entry in inspection.routines}
-    for label, name in (("multiply", "mont_mul"), ("square", "mont_sqr")):
+    products = {"multiply": "mont_mul", "square": "mont_sqr"}
+    for label, name in (
+        products.items() if field.products_at_once == 1 else [("a pair", "mont_mul")]
+    ):
         cost, code = routines[name].cost, routines[name].machine_code
         facts = [f"{cost.wide_multiplies} wide multiplies"]
         facts += [f"{cost.matrix_products} mma"] if cost.matrix_products else []

@@ -40,6 +40,8 @@ class MachineCode:
 class Toolkit:
     nvcc: Path
     architecture: int
+    code: str = ""
+    """What to compile for instead, such as 90a."""
 
     @property
     def target(self) -> str:
@@ -88,7 +90,7 @@ class Toolkit:
         return os.pathsep.join([str(self.nvcc.resolve().parent), *os.get_exec_path()])
 
     def _nvcc(self, *arguments: str | Path) -> str:
-        return self._run(self.nvcc, f"-arch={self.target}", *arguments)
+        return self._run(self.nvcc, f"-arch=sm_{self.code or self.architecture}", *arguments)
 
     def _run(self, *command: str | Path) -> str:
         result = subprocess.run(

@@ -32,6 +32,8 @@ class Machine:
         self.threads = np.arange(len(next(iter(inputs.values()))))
         self._registers["%laneid"] = (self.threads % WARP_LANES).astype(np.uint64)
         self._guard: NDArray[np.bool_] | None = None
+        self.unfinished: dict[str, Lanes] = {}
+        """The sums of wgmma, until a wait gives them to their registers."""
         self.memory = memory
         self.races = RaceDetector(len(memory.get("shared", ())))
 

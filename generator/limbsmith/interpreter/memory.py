@@ -62,6 +62,7 @@ STEPS: dict[str, Step] = {
         for space in ("global", "shared")
         for shape, count in _SHAPES.items()
     },
+    "ld.volatile.shared.v4.u32": partial(_load, 4),
     "ld.shared.u8": _load_byte,
     "st.shared.u8": _store_byte,
     "atom.global.add.u64": _atomic_add,

@@ -1,11 +1,14 @@
 """What the instructions do that a warp runs together, as the PTX manual defines them."""
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
 from limbsmith.errors import Error
 from limbsmith.interpreter.machine import Lanes, Machine, Step
 from limbsmith.interpreter.memory import read_shared
+from limbsmith.ptx import warpgroup
 from limbsmith.ptx.warp import WARP_LANES
 
 _LANE_BITS = np.uint64(WARP_LANES - 1)
@@ -62,7 +65,44 @@ def _multiply_bytes(machine: Machine, target: str, a: str, b: str, addend: str) 
     machine.set_vector(target, [total & np.uint64(2**32 - 1) for total in totals])
 
 
+def _multiply_by_shared_bytes(
+    machine: Machine, target: str, a: str, descriptor: str, keeps: str
+) -> None:
+    """wgmma without swizzling. Its sums can be read only after a wait."""
+    _require_whole_warps(machine)
+    if len(machine.threads) % warpgroup.THREADS or len(set(machine[descriptor])) > 1:
+        raise Error("wgmma needs four warps, with one descriptor")
+    names = re.findall(r"\w+", target)
+    fields = int(machine[descriptor][0])
+    start, next_bytes, next_columns = (16 * (fields >> at & 0x3FFF) for at in (0, 16, 32))
+    byte, column = np.ogrid[:32, : 2 * len(names)]
+    places = start + column // 8 * next_columns + column % 8 * 16
+    places = places + byte // 16 * next_bytes + byte % 16
+    columns = machine.memory["shared"].view(np.uint8)[places].astype(np.float32)
+    a0, a1, a2, a3 = _bytes(machine.vector(a))
+    halves = [np.concatenate(rows, axis=2) @ columns for rows in ((a0, a2), (a1, a3))]
+    for i, name in enumerate(names):
+        own = halves[i // 2 % 2][:, :, 8 * (i // 4) + i % 2 :][:, :, :8:2]
+        earlier = machine.unfinished[name] if int(keeps) else np.uint64(0)
+        machine.unfinished[name] = own.reshape(-1).astype(np.uint64) + earlier
+
+
+def _wait(machine: Machine, pending: str) -> None:
+    if int(pending):
+        raise Error("the interpreter knows only a wait for all products")
+    while machine.unfinished:
+        name, sums = machine.unfinished.popitem()
+        machine[name] = sums
+
+
 STEPS: dict[str, Step] = {
+    "wgmma.fence.sync.aligned": _require_whole_warps,
+    "wgmma.commit_group.sync.aligned": _require_whole_warps,
+    "wgmma.wait_group.sync.aligned": _wait,
+    **{
+        f"wgmma.mma_async.sync.aligned.m64n{columns}k32.s32.u8.u8": _multiply_by_shared_bytes
+        for columns in range(16, 257, 16)
+    },
     "shfl.sync.idx.b32": _shuffle,
     "vote.sync.ballot.b32": _ballot,
     "bar.warp.sync": _barrier,

@@ -51,7 +51,7 @@ def _rows(verdict: Verdict, file: str | None) -> list[str]:
 
 
 def as_text(report: Report) -> str:
-    title = report.file or "The header and the PTX"
+    title = report.file or "What emit writes"
     if report.words:
         title += f": {report.words} words, R = 2^{WORD_BITS * report.words}"
     if report.n:

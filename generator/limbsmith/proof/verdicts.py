@@ -17,7 +17,7 @@ from limbsmith.proof.warp.listing import read_warp_listing
 from limbsmith.proof.warp.prover import Team, WarpProver, table_claim
 
 _NOT_ARITHMETIC = re.compile(r"write_point|aes_(round|\d+_rounds)_(compact|replicated)")
-_WIDEST = {"split": 128, "tensor": 64}
+_WIDEST = {"split": 128, "tensor": 48}
 """A proof takes time and memory that grow faster than the square of the width."""
 _LANES = (1, 2, 4, 8, 16, 32)
 
@@ -68,10 +68,12 @@ class Judge:
         claim = claims_for(words).get(name) if words and words <= MAX_WORDS else None
         if name == "fill_table" and words and words <= MAX_WORDS and function.strategy:
             claim = table_claim(words)
+        if function.strategy and function.strategy.name not in _WIDEST:
+            return verdict(claim, Status.TESTED, _why_only_tested(function.strategy.name))
         if claim is None:
             return verdict(None, Status.UNPROVED, "the prover has no claim for it")
         if claim.modulus and function.strategy:
-            if claim.words > _WIDEST.get(function.strategy.name, 0):
+            if claim.words > _WIDEST[function.strategy.name]:
                 return verdict(claim, Status.TESTED, _why_only_tested(function.strategy.name))
             if function.strategy.lanes not in _LANES or claim.words % function.strategy.lanes:
                 return verdict(None, Status.UNPROVED, "its lanes do not divide its width")

@@ -38,7 +38,7 @@ class Instruction(NamedTuple):
 
     def __str__(self) -> str:
         guard = f"@{self.guard} " if self.guard else ""
-        return f"{guard}{self.opcode} {', '.join(self.operands)};"
+        return f"{guard}{self.opcode} {', '.join(self.operands)}".rstrip() + ";"
 
 
 class Comment(NamedTuple):

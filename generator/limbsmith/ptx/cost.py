@@ -39,16 +39,17 @@ class Cost:
         pairs = sum(is_wide_multiply(*pair) for pair in pairwise(instructions))
         whole = sum(instruction.opcode.startswith(_WIDE) for instruction in instructions)
         multiplies = mix["mul"] + mix["mad"] + mix["madc"]
-        memory = mix["ld"] + mix["st"] + mix["atom"] + mix["ldmatrix"]
+        memory = mix["ld"] + mix["st"] + mix["atom"] + mix["ldmatrix"] + mix["fence"]
         exchanges = mix["shfl"] + mix["vote"]
+        matrices = sum(each.opcode.startswith(("mma.", "wgmma.mma")) for each in instructions)
         return Cost(
             mix=mix,
             wide_multiplies=pairs + whole,
             half_multiplies=multiplies - 2 * pairs - whole,
             memory_accesses=memory,
             exchanges=exchanges,
-            matrix_products=mix["mma"],
-            others=len(instructions) - multiplies - memory - exchanges - mix["mma"],
+            matrix_products=matrices,
+            others=len(instructions) - multiplies - memory - exchanges - matrices,
         )
 
     @property

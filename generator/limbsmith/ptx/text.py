@@ -71,7 +71,8 @@ def _ranges(counts: dict[str, int]) -> str:
 
 def _wrapped(line: str) -> str:
     """Breaks a long instruction before its vectors."""
-    return _fill(re.split(r" (?=\{)", line)).replace("\n", "\n    ")
+    parts = (_fill(part.split(" ")) for part in re.split(r" (?=\{)", line))
+    return _fill(parts if "{" in line else [line]).replace("\n", "\n    ")
 
 
 def body(routine: Routine) -> str:

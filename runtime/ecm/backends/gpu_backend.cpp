@@ -5,6 +5,7 @@
 #include "gpu/array.hpp"
 #include "gpu/field.hpp"
 #include "gpu/launch.hpp"
+#include "gpu/shared_modulus.hpp"
 #include "kernels/ecm/args.hpp"
 
 namespace limbsmith::ecm {
@@ -17,14 +18,19 @@ class GpuBackend final : public Backend {
         image_(*where.image),
         threads_(threads),
         field_(image_.field),
+        modulus_(where, gpu::Form::kLazy),
         ladder_(where, kLadderEntry),
         compute_(where, kComputeEntry),
-        accumulate_(where, kAccumulateEntry) {}
+        accumulate_(where, kAccumulateEntry) {
+    if (image_.field.is_positional()) return;
+    enter_.emplace(where, kEnterEntry);
+    leave_.emplace(where, kLeaveEntry);
+  }
 
   std::size_t batch_size() const override { return field_.values_in(ladder_.resident_threads()); }
 
   std::size_t cell_bytes(const Integer& /*n*/) const override {
-    return field_.words() * sizeof(std::uint32_t);
+    return image_.field.stored_words() * sizeof(std::uint32_t);
   }
 
   /// Half of the card is left to its other users.
@@ -37,29 +43,31 @@ class GpuBackend final : public Backend {
     const std::size_t threads = field_.threads_for(curve_batch.size());
     slots_ = field_.values_in(
         std::max({ladder_.padded(threads), compute_.padded(threads), accumulate_.padded(threads)}));
-    cells_.reserve(cells * slots_ * field_.words());
+    cells_.reserve(cells * slots_ * image_.field.stored_words());
+    if (enter_) numbers_.reserve(slots_ * field_.words());
     sigmas_.reserve(slots_);
     sigmas_.send(curve_batch.sigmas);
     if (image_.field.modulus_source == "thread") return send_moduli();
-    field_ = gpu::Field(image_.field, gpu::Form::kLazy, curve_batch.moduli.front());
-    parameters_ = field_.parameters();
+    parameters_ = modulus_.parameters_for(curve_batch.moduli.front());
   }
 
   void write(Cell cell, const Values& values) override {
     const Integer radix = field_.radix();
     const Column column = tabulate(
         [&](std::size_t curve) { return values(curve) * radix % curve_batch_->modulus(curve); });
-    (*cells_).write(column.words, offset(cell, 0));
+    if (!enter_) return (*cells_).write(column.words, offset(cell, 0));
+    (*numbers_).write(column.words);
+    launch(*enter_, {cells(), cell, numbers_.get()});
   }
 
   Integer value(Cell cell, std::size_t curve) override {
     const Integer& n = curve_batch_->modulus(curve);
-    const Integer stored = from_words((*cells_).read(offset(cell, curve), field_.words()));
+    const Integer stored = from_words(numbers_of(cell, curve, 1));
     return stored * NTL::InvMod(field_.radix() % n, n) % n;
   }
 
   Column read(Cell cell) override {
-    return {field_.words(), (*cells_).read(offset(cell, 0), curve_batch_->size() * field_.words())};
+    return {field_.words(), numbers_of(cell, 0, curve_batch_->size())};
   }
 
   double run_ladder(const LadderRange& range) override {
@@ -82,12 +90,19 @@ class GpuBackend final : public Backend {
  private:
   CellArray cells() const { return {cells_.get(), slots_}; }
 
+  /// Times the field's radix.
+  std::vector<std::uint32_t> numbers_of(Cell cell, std::size_t first_curve, std::size_t count) {
+    if (!leave_) return (*cells_).read(offset(cell, first_curve), count * field_.words());
+    launch(*leave_, {cells(), cell, numbers_.get()});
+    return (*numbers_).read(first_curve * field_.words(), count * field_.words());
+  }
+
   void send_moduli() {
     Column column{field_.words(), std::vector<std::uint32_t>(slots_ * field_.words())};
     for (std::size_t curve = 0; curve < curve_batch_->size(); ++curve) {
       column.set(curve, curve_batch_->modulus(curve));
     }
-    parameters_ = gpu::FieldParameters::of_each(moduli_.send(column.words));
+    parameters_ = gpu::FieldParameters::at(moduli_.send(column.words));
   }
 
   Column tabulate(const Values& values) const {
@@ -111,15 +126,18 @@ class GpuBackend final : public Backend {
   gpu::Device& device_;
   const gpu::Image& image_;
   int threads_;
-  gpu::Field field_;  // for its shape alone until a batch of one number loads
+  gpu::Field field_;  // for its shape alone
+  gpu::SharedModulus modulus_;
   gpu::FieldParameters parameters_;
   gpu::Launcher<LadderArgs> ladder_;
   gpu::Launcher<ProgramArgs<Product>> compute_;
   gpu::Launcher<ProgramArgs<Pair>> accumulate_;
+  std::optional<gpu::Launcher<ConversionArgs>> enter_, leave_;  // unless the field is positional
 
   const CurveBatch* curve_batch_ = nullptr;
   std::size_t slots_ = 0;  // the curves, padded to whole blocks
   gpu::Buffer<std::uint32_t> cells_{device_};
+  gpu::Buffer<std::uint32_t> numbers_{device_};  // one cell's, on their way in or out
   gpu::Buffer<std::uint32_t> sigmas_{device_};
   gpu::Buffer<std::uint32_t> moduli_{device_};
   gpu::Buffer<std::uint32_t> scalar_{device_};

@@ -13,7 +13,7 @@ struct Args {
   const std::uint32_t* ys;  ///< factors, or these words of the exponents
   int y_words;
   int y_stride;
-  std::uint32_t* tables;  ///< with 2^window + 1 slices for each thread
+  std::uint32_t* tables;  ///< with 2^window + 1 values for each number in progress
   int window;
   /// A long exponent takes several launches, from its top words down. These are the Montgomery
   /// forms of the powers so far.

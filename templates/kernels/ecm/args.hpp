@@ -26,8 +26,17 @@ struct ProgramArgs {
   std::size_t count;
 };
 
+/// Between one cell and a plain number for each slot, if the field keeps values in its own form.
+struct ConversionArgs {
+  CellArray cells;
+  Cell cell;
+  std::uint32_t* numbers;
+};
+
 inline constexpr EntryPoint<LadderArgs> kLadderEntry{"ecm_ladder"};
 inline constexpr EntryPoint<ProgramArgs<Product>> kComputeEntry{"ecm_compute"};
 inline constexpr EntryPoint<ProgramArgs<Pair>> kAccumulateEntry{"ecm_accumulate"};
+inline constexpr EntryPoint<ConversionArgs> kEnterEntry{"ecm_enter"};
+inline constexpr EntryPoint<ConversionArgs> kLeaveEntry{"ecm_leave"};
 
 }  // namespace limbsmith::ecm

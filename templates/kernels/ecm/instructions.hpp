@@ -40,6 +40,10 @@ struct Operand {
   Cell left = 0;
   Cell right = 0;
   std::int32_t sign = 0;
+
+  LIMBSMITH_FORMULA bool reads(Cell cell) const {
+    return left == cell || (sign != 0 && right == cell);
+  }
 };
 
 /// to = a * b.
@@ -83,10 +87,7 @@ class CurveMachine {
     LIMBSMITH_UNROLL_IF(false, 1)
     for (std::size_t i = 0; i < count; ++i) {
       const Product product = products[i];
-      row_.load(a, product.a.left);
-      row_.load(b, product.b.left);
-      combine(a, product.a, right);
-      combine(b, product.b, right);
+      load_operands(a, b, product, right);
       field_.mul(a, a, b);
       row_.store(product.to, a);
     }
@@ -118,8 +119,66 @@ class CurveMachine {
     row_.store(kProduct, product);
   }
 
+  /// As compute(), for a field that multiplies in pairs. A product shares its turn with the next,
+  /// unless that one needs its result.
+  LIMBSMITH_FORMULA void compute_in_pairs(const Product* products, std::size_t count) const {
+    Value as[2] = {field_.zero(), field_.zero()};
+    Value bs[2] = {field_.zero(), field_.zero()};
+    Value right = field_.zero();
+    LIMBSMITH_UNROLL_IF(false, 1)
+    for (std::size_t i = 0; i < count; ++i) {
+      const Product first = products[i];
+      const Product next = products[i + 1 < count ? i + 1 : i];
+      const bool is_pair = i + 1 < count && !next.a.reads(first.to) && !next.b.reads(first.to);
+      load_operands(as[0], bs[0], first, right);
+      if (is_pair) load_operands(as[1], bs[1], next, right);
+      field_.mul_both(as, bs);
+      row_.store(first.to, as[0]);
+      if (is_pair) row_.store(products[++i].to, as[1]);
+    }
+  }
+
+  /// As accumulate(), for such a field, with a running product for every other factor. The baby
+  /// steps always load during the products. `Prefetch` takes registers for a giant step too.
+  template <bool Prefetch>
+  LIMBSMITH_FORMULA void accumulate_in_pairs(const Pair* pairs, std::size_t count) const {
+    const auto pair_at = [&](std::size_t i) { return pairs[i < count ? i : count - 1]; };
+    Value products[2] = {field_.zero(), field_.one()};
+    Value babies[2] = {field_.zero(), field_.zero()};
+    Value differences[2] = {field_.zero(), field_.zero()};
+    Value giant = field_.zero();
+    Cell giant_at_hand = kProduct;
+    Pair coming[2] = {pair_at(0), pair_at(1)};
+    row_.load(products[0], kProduct);
+    for (int j = 0; j < 2; ++j) row_.load(babies[j], coming[j].baby);
+    LIMBSMITH_UNROLL_IF(false, 1)
+    for (std::size_t i = 0; i < count; i += 2) {
+      const Pair later[2] = {pair_at(i + 2), pair_at(i + 3)};
+      LIMBSMITH_UNROLL_IF(true, 2)
+      for (int j = 0; j < 2; ++j) {
+        if (!Prefetch || coming[j].giant != giant_at_hand) row_.load(giant, coming[j].giant);
+        giant_at_hand = coming[j].giant;
+        field_.sub(differences[j], giant, babies[j]);
+        coming[j] = later[j];
+        row_.load(babies[j], coming[j].baby);
+      }
+      if (i + 1 == count) differences[1] = field_.one();
+      field_.mul_both(products, differences);
+    }
+    field_.mul(products[0], products[0], products[1]);
+    row_.store(kProduct, products[0]);
+  }
+
  private:
   using Value = typename Field::Value;
+
+  LIMBSMITH_FORMULA void load_operands(Value& a, Value& b, const Product& product,
+                                       Value& scratch) const {
+    row_.load(a, product.a.left);
+    row_.load(b, product.b.left);
+    combine(a, product.a, scratch);
+    combine(b, product.b, scratch);
+  }
 
   /// Takes `value` from the operand's left cell to the operand.
   LIMBSMITH_FORMULA void combine(Value& value, const Operand& operand, Value& scratch) const {

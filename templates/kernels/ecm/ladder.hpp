@@ -83,10 +83,15 @@ class Ladder {
       } else {
         prepare_second_half(field, constant, products, factors, squares);
       }
-      LIMBSMITH_UNROLL_IF(Field::kInlinedProducts >= 4, 2)
-      for (int i = 0; i < 2; ++i) field.mul(products[i], factors[i], products[i]);
-      LIMBSMITH_UNROLL_IF(Field::kInlinedProducts >= 4, 2)
-      for (int i = 0; i < 2; ++i) field.sqr(squares[i], squares[i]);  // NOLINT(*-loop-convert)
+      if constexpr (MultipliesInPairs<Field>) {
+        field.mul_both(products, factors);
+        field.mul_both(squares, squares);
+      } else {
+        LIMBSMITH_UNROLL_IF(Field::kInlinedProducts >= 4, 2)
+        for (int i = 0; i < 2; ++i) field.mul(products[i], factors[i], products[i]);
+        LIMBSMITH_UNROLL_IF(Field::kInlinedProducts >= 4, 2)
+        for (int i = 0; i < 2; ++i) field.sqr(squares[i], squares[i]);  // NOLINT(*-loop-convert)
+      }
     }
   }
 

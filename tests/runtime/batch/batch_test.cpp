@@ -72,6 +72,19 @@ TEST(BatchOnEitherBackend, ASharedModulus) {
   }
 }
 
+TEST(BatchOnEitherBackend, LongExponentsUnderASharedModulus) {
+  Random random(4);
+  Batch batch = make_batch();
+  for (const long bits : sizes_in_bits()) {
+    for (const Integer& n : edge_moduli(std::max(bits, 64L), random)) {
+      Trial trial;
+      for (const Integer& x : edge_operands(n, n, random))
+        trial.add(x, x, patterned(20, random), n);
+      EXPECT_EQ(batch.power(trial.xs, trial.exponents, to_gmp(n)), trial.powers);
+    }
+  }
+}
+
 TEST(BatchOnEitherBackend, ModuliOfMixedWidthsAndParities) {
   Random random(2);
   Trial trial;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ enum : unsigned { kLane, kTrue, kCarry, kFirstOutput };
 struct Operands {
   Wide* registers;
   const unsigned* numbers;
+  std::size_t count;
   Wide& operator[](std::size_t i) const { return registers[numbers[i]]; }
   Wide& carry() const { return registers[kCarry]; }
 };
@@ -70,6 +72,7 @@ void split(Operands o) {
 
 const std::map<std::string, LaneStep> kLaneSteps{
     {"mov.u32", [](Operands o) { o[0] = o[1]; }},
+    {"nothing", [](Operands /*o*/) {}},
     {"join.b64", [](Operands o) { o[0] = o[2] << 32 | o[1]; }},
     {"split.b64", split},
     {"add.u32", [](Operands o) { o[0] = low(o[1] + o[2]); }},
@@ -162,7 +165,33 @@ void multiply_bytes(std::span<const Operands> warp) {
   });
 }
 
+/// One warp's 16 rows of a wgmma without swizzling. The sums, four words, the descriptor, and
+/// whether to keep the sums.
+void multiply_by_shared_bytes(std::span<const Operands> warp) {
+  const std::size_t sums = warp[0].count - 6;
+  const auto field = [&](int first) { return 16 * (warp[0][sums + 4] >> first & 0x3FFF); };
+  std::array<std::array<std::uint8_t, 32>, 16> rows{};
+  for (std::size_t lane = 0; lane < kWarpLanes; ++lane) {
+    for (std::size_t i = 0; i < 4; ++i) {
+      std::memcpy(&rows[lane / 4 + i % 2 * 8][i / 2 * 16 + lane % 4 * 4], &warp[lane][sums + i], 4);
+    }
+  }
+  for (std::size_t lane = 0; lane < kWarpLanes; ++lane) {
+    for (std::size_t i = 0; i < sums; ++i) {
+      const auto& row = rows[lane / 4 + i / 2 % 2 * 8];
+      const Wide column = field(0) + i / 4 * field(32) + 16 * (lane % 4 * 2 + i % 2);
+      Wide sum = warp[lane][sums + 5] != 0 ? warp[lane][i] : 0;
+      for (std::size_t half = 0; half < 2; ++half) {
+        const std::uint8_t* weights = shared(column, half * field(16), 16);
+        sum = std::inner_product(weights, weights + 16, &row[16 * half], sum);
+      }
+      warp[lane][i] = low(sum);
+    }
+  }
+}
+
 const std::map<std::string, WarpStep> kWarpSteps{
+    {"wgmma", multiply_by_shared_bytes},
     {"shfl.sync.idx.b32", shuffle},
     {"vote.sync.ballot.b32", ballot},
     {"bar.warp.sync", [](std::span<const Operands> /*warp*/) {}},
@@ -202,6 +231,7 @@ struct Assembly::Program {
       const Instruction& instruction = instructions[next++];
       for (Operands& o : warp) {
         o.numbers = instruction.operands.data();
+        o.count = instruction.operands.size();
         if (instruction.in_lane != nullptr && o.registers[instruction.guard] != 0) {
           instruction.in_lane(o);
         }

@@ -14,6 +14,7 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 #define __CUDA_ARCH__ 900
+#define __CUDA_ARCH_FEAT_SM90_ALL
 #define __host__
 #define __device__
 #define __global__
@@ -21,6 +22,7 @@
 #define __shared__ static
 #define __grid_constant__
 #define __launch_bounds__(...)
+#define __builtin_assume(condition)
 
 struct dim3 {
   unsigned x, y, z;
@@ -29,6 +31,7 @@ extern dim3 threadIdx, blockIdx, blockDim, gridDim;
 
 void __syncthreads();
 int __syncthreads_count(int condition);
+int __syncthreads_or(int condition);
 void __syncwarp();
 inline unsigned __activemask() { return ~0U; }  // lanes that are out of step end in __syncwarp
 bool __isShared(const void* address);

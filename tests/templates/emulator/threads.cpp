@@ -38,6 +38,7 @@ struct Block {
   Meeting barrier{};
   ucontext_t scheduler{};
   bool moved = false;
+  int votes = 0;
 };
 
 Block* block = nullptr;
@@ -136,6 +137,17 @@ int __syncthreads_count(int condition) {
   if (condition == 0) emulator::fail("only a count of all threads is emulated");
   __syncthreads();
   return static_cast<int>(blockDim.x);
+}
+
+int __syncthreads_or(int condition) {
+  int& votes = emulator::block->votes;
+  votes |= condition;
+  __syncthreads();
+  const int result = votes;
+  __syncthreads();
+  votes = 0;
+  __syncthreads();
+  return result;
 }
 
 bool __isShared(const void* address) {
