@@ -35,8 +35,9 @@ Images candidates(std::span<const Image> images, std::string_view name, int word
     const bool runs = scope.is_architecture_specific
                           ? scope.oldest_architecture == card.architecture
                           : scope.oldest_architecture <= card.architecture;
+    const bool fits = image.field.shared_memory.bytes(image.field.least_block) <= card.shared_bytes;
     if (scope.least_words <= words && words <= scope.most_words && image.name == name && runs &&
-        suits(image, chains)) {
+        fits && suits(image, chains)) {
       found.push_back(&image);
     }
   }

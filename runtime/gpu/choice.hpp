@@ -21,7 +21,7 @@ int most_words(std::span<const Image> images, std::string_view name);
 
 bool suits(const Image& image, Chains chains);
 
-/// Those that are meant for this width, and that the card has the instructions for.
+/// Those that are meant for this width, and that the card has the instructions and room for.
 Images candidates(std::span<const Image> images, std::string_view name, int words, const Card& card,
                   Chains chains = Chains::kLong);
 

@@ -49,18 +49,17 @@ struct Modular<RnsModulus<Strategy, Words>> {
   }
 
   __device__ __forceinline__ static Montgomery stored(const Value& a, const M& m) {
-    if (a.terms > 1) return mul(a, one(m), m);
-    return a;
+    if (a.terms <= 1) return a;
+    Holders::require_in_step();
+    return mul(a, one(m), m);
   }
 
   __device__ __forceinline__ static Montgomery enter(const Slice& a, const M& m) {
-    Holders::require_whole_block();
     return mul(residues_of(a, m), r_squared(m), m);
   }
 
   // Takes a below 2n, and then its words off, one at a time.
   __device__ __forceinline__ static Slice leave(const Montgomery& a, const M& m) {
-    Holders::require_whole_block();
     Montgomery rest = word_product(mul(a, constant(RnsConstant::kWordRadix, m), m), 1, m);
     const int first = kWords * Holders::rank();
     Number<kWords> own{};

@@ -22,9 +22,9 @@ struct RnsSum : RnsForm<Slots> {
 struct RnsTeam : Team<4> {
   __device__ static bool any_in_step(bool condition) { return __syncthreads_or(condition) != 0; }
 
-  // It costs a barrier, so products check only their own warp.
-  __device__ static void require_whole_block() {
+  __device__ __forceinline__ static void require_in_step() {
     if (!kChecked) return;
+    Team<4>::require_in_step();
     require(static_cast<Word>(__syncthreads_count(1)) == block_threads(),
             "every thread of the block must make this call: see Warp::items() and select()");
   }

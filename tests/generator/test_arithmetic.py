@@ -41,6 +41,9 @@ WIDTHS = {
     "toeplitz:4": [32, 40, 48, 56, 128],
     "toeplitz:8": [64, 80],
     "toeplitz:16": [160, 512],
+    "convolution:8": [112, 128],
+    "convolution:16": [288],
+    "convolution:32": [256, 1024],
 }
 FIELDS = [(words, strategy) for strategy, widths in WIDTHS.items() for words in widths]
 
@@ -105,7 +108,10 @@ def test_every_strategy_and_number_of_lanes_is_listed():
     "strategy", [name for name, kind in STRATEGIES.items() if kind.is_positional]
 )
 def test_the_model_covers_every_routine(strategy):
-    names = [routine.name for routine in candidates(32, strategy)[-1].routines]
+    names = [
+        routine.name
+        for routine in (candidates(32, strategy) or candidates(96, strategy))[-1].routines
+    ]
     modular = {name for name in names if "mont" in name or name.startswith("mod_")}
     assert modular == {name + suffix for name in MEANINGS for suffix in ("", "_lazy")}
 

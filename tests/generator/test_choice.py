@@ -41,8 +41,10 @@ def test_no_width_falls_off_a_cliff(workload, schoolbook):
         (64, 90, "auto", "64_tensor"),
         (64, 89, "auto", "64_toeplitz4"),
         (64, 89, "tensor", "64_tensor"),
-        (1000, 90, "auto", "1024_split32"),
-        (128, 90, "auto", "128_toeplitz4"),
+        (1000, 90, "auto", "1024_convolution32"),
+        (1000, 89, "auto", "1024_split32"),
+        (30, 90, "rns", "32_rns"),
+        (128, 90, "auto", "128_convolution8"),
         (100, 75, "split:8", "104_split8"),
     ],
 )
@@ -59,10 +61,17 @@ def fields(plan, kernel, architecture):
 
 
 def test_a_build_has_a_fallback_and_a_field_for_small_batches():
-    plan = embedding.plan([32], "auto", [75, 90])
+    plan = embedding.plan([32], "auto", [75, 80, 90, 100])
     assert fields(plan, "ecm", 75) == {"32", "32_split8"}
-    assert fields(plan, "ecm", 90) == {"32_tensor", "32_split8"}
-    assert {"32", "32_tensor", "32_split8", "32_toeplitz4"} <= fields(plan, "routines", 90)
+    assert fields(plan, "ecm", 80) == fields(plan, "ecm", 100) == {"32_tensor", "32_split8"}
+    assert {"32", "32_tensor", "32_split8", "32_toeplitz4"} <= fields(plan, "routines", 80)
+
+
+def test_rns_serves_only_long_chains_of_products():
+    plan = embedding.plan([32], "auto", [90])
+    assert fields(plan, "ecm", 90) == {"32_rns"}
+    assert fields(plan, "batch", 90) == {"32_rns", "32_tensor"}
+    assert fields(embedding.plan([32], "rns", [90]), "rho", 90) == {"32"}
 
 
 def test_a_named_strategy_gives_way_only_where_it_has_no_field():

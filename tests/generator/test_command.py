@@ -109,7 +109,7 @@ def test_a_name_is_free_unless_the_header_has_a_public_type_of_it(capsys):
     assert "using Warp = Cios<1>;" in header
     public = re.sub(r"(?ms)^namespace (?:limbsmith::)?internal \{.*?^\}  // namespace", "", header)
     head = r"(?m)^(?:struct|class|enum class|enum|using)\s+(?:alignas[^)]*\)\s+)?([A-Z]\w*)"
-    strategies = {field.cpp_name.partition("<")[0] for field in fields_for(32)}
+    strategies = {field.cpp_name.partition("<")[0] for w in (32, 96) for field in fields_for(w)}
     assert {*re.findall(head, public), *strategies} == {*PUBLIC_TYPES, "Warp"}
 
 

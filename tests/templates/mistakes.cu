@@ -17,6 +17,7 @@ enum Mistake {
   kReturnAfterBind,
   kWarpReturnsBeforeBind,
   kBranch,
+  kWarpBranches,
   kBranchesOfEqualWork,
   kLoopOnData,
   kNoSharedMemory,
@@ -38,6 +39,7 @@ __global__ void work(const __grid_constant__ Modulus<WORDS> whole, Whole* xs) {
   Residue x(Warp::load(xs[i]), m);
   const bool is_odd = xs[i].word[0] % 2 == 1;
   if (Made == kBranch && is_odd) x *= x;
+  if (Made == kWarpBranches && thread_index() < 32) x *= x;
   if (Made == kBranchesOfEqualWork) x = is_odd ? x * x * x : x.square() + x.square();
   for (Word left = xs[i].word[0]; Made == kLoopOnData && left > 0; --left) x = x.square();
   if (Made == kNegativeExponent) x = x.pow(-1LL);
@@ -52,6 +54,7 @@ int main(int /*count*/, char** arguments) {
       {"return after bind", work<kReturnAfterBind>},
       {"warp returns before bind", work<kWarpReturnsBeforeBind>},
       {"branch", work<kBranch>},
+      {"warp branches", work<kWarpBranches>},
       {"branches of equal work", work<kBranchesOfEqualWork>},
       {"loop on data", work<kLoopOnData>},
       {"no shared memory", work<kNoSharedMemory>},

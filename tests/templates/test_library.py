@@ -138,7 +138,7 @@ def test_ecm_in_pairs_of_products(build, tmp_path):
         *((words, "tensor") for words in (8, 17, 64)),
         *[(4, "split:2"), (36, "split:4"), (64, "split:32"), (256, "split:32")],
         *((words, "rns") for words in (20, 48, 64)),
-        *[(32, "toeplitz:4"), (128, "toeplitz:8")],
+        *[(32, "toeplitz:4"), (128, "toeplitz:8"), (96, "convolution:8")],
     ],
     ids=str,
 )
@@ -177,6 +177,7 @@ def test_on_the_gpu(nvcc, tmp_path):
         residues(64, "split:8", forms=["Modulus"]),
         residues(64, "split:32"),
         residues(128, "toeplitz:16", forms=["LazyModulus"]),
+        residues(96, "convolution:8", forms=["Modulus"]),
         *(residues(words, "rns", forms=["Modulus"]) for words in (16, 48) if newest_of("") == 90),
         fixed(2**255 - 19, "Curve25519"),
         fixed(2**256 - 2**32 - 977, "Secp256k1"),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from emulated import emulated
+from limbsmith.architectures import newest_of
 from limbsmith.choice import candidates
 from limbsmith.fixed import fixed_field
 from limbsmith.render import Renderer
@@ -95,6 +96,7 @@ WITH_A_TABLE = {
     "short array": "too little shared memory",
     "short launch": "too little shared memory",
 }
+IN_A_BLOCK = {"warp branches": "every thread of the block"}
 
 
 @pytest.mark.gpu
@@ -105,15 +107,19 @@ WITH_A_TABLE = {
         (32, "split:8", ANYWHERE | IN_A_WARP),
         (8, "tensor", ANYWHERE | IN_A_WARP | WITH_A_TABLE),
         (32, "toeplitz:4", ANYWHERE | IN_A_WARP | WITH_A_TABLE),
+        (16, "rns", ANYWHERE | IN_A_WARP | WITH_A_TABLE | IN_A_BLOCK),
     ],
 )
 def test_what_stops_its_kernel(nvcc, tmp_path, words, strategy, loud):
+    if not candidates(words, strategy)[0].runs_on(newest_of("")):
+        pytest.skip(f"this card lacks {strategy}")
     (tmp_path / "warp.cuh").write_text(header(words, strategy))
-    options = ["-std=c++17", "-arch=native", "-DNDEBUG", f"-DWORDS={words}", f"-I{tmp_path}"]
+    target = "-gencode=arch=compute_90a,code=sm_90a" if strategy == "rns" else "-arch=native"
+    options = ["-std=c++17", target, "-DNDEBUG", f"-DWORDS={words}", f"-I{tmp_path}"]
     program = tmp_path / "program"
     libraries = ["-lgmpxx", "-lgmp"]
     subprocess.run([nvcc, *options, HERE / "mistakes.cu", "-o", program, *libraries], check=True)
-    for name in ["none", *ANYWHERE, *IN_A_WARP, *WITH_A_TABLE]:
+    for name in ["none", *ANYWHERE, *IN_A_WARP, *WITH_A_TABLE, *IN_A_BLOCK]:
         result = subprocess.run([program, name], capture_output=True, text=True, timeout=60)
         if name in loud:
             assert (result.returncode, loud[name] in result.stderr) == (1, True), name

@@ -150,8 +150,9 @@ class Convolution:
         warp.barrier(code)
         for stripe, each in sums.items():
             for i, columns in enumerate(each.rows):
-                first = layout.stripe * stripe + i * 8 // layout.windows * layout.pitch
-                lower, upper = _pack(code, columns)
+                number, window = divmod(8 * i, layout.windows)
+                first = layout.stripe * stripe + number * layout.pitch + VECTOR_WORDS * window
+                lower, upper = pack(code, columns)
                 warp.store_words(code, self._target, [lower], first + lower_shift)
                 if layout.stripe * stripe < layout.words:
                     warp.store_words(code, self._target, [upper], first + layout.spare)
@@ -174,7 +175,7 @@ def _batches(stripes: int) -> list[range]:
     return [range(stripes)[i : i + _STRIPES_AT_ONCE] for i in range(0, stripes, _STRIPES_AT_ONCE)]
 
 
-def _pack(code: Code, columns: Sequence[str]) -> tuple[str, str]:
+def pack(code: Code, columns: Sequence[str]) -> tuple[str, str]:
     """The lower word of four byte columns' total, and the rest."""
     lower, upper = columns[0], columns[0]
     for byte, column in enumerate(columns[1:], start=1):

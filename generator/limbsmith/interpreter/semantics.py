@@ -12,7 +12,7 @@ from limbsmith.interpreter.machine import Lanes, Machine, Step
 
 _CARRY = "the carry flag"
 _MASK, _BITS, _ONE = np.uint64(2**32 - 1), np.uint64(32), np.uint64(1)
-_BYTE = np.uint64(0xFF)
+_BYTE, _SIGN = np.uint64(0xFF), np.uint64(2**31)
 _CARRY_OPCODE = re.compile(r"(add|sub|mad)(c?)(?:\.(lo|hi))?(\.cc)?\.u32")
 
 
@@ -53,6 +53,7 @@ _FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "mad.wide.u32": lambda x, y, z: x * y + z,
     "dp4a.u32.u32": _dot_product,
     "min.u32": np.minimum,
+    "max.s32": lambda x, y: np.maximum(x ^ _SIGN, y ^ _SIGN) ^ _SIGN,
     "xor.b32": lambda x, y: x ^ y,
     "and.b32": lambda x, y: x & y,
     "or.b32": lambda x, y: x | y,

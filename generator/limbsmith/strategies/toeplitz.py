@@ -6,7 +6,7 @@ its diagonals. The table therefore grows only in proportion to the width.
 """
 
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 from limbsmith.arithmetic import karatsuba, operations, products, slices
 from limbsmith.arithmetic.accumulator import QUOTIENT
@@ -22,12 +22,11 @@ from limbsmith.ptx.routine import Routine, scalar
 from limbsmith.ptx.warp import WARP_LANES
 from limbsmith.ptx.words import WORD_BYTES
 
-_LANES = (4, 8, 16)
 _THREAD_WORDS = range(8, 33, 2)
 _KARATSUBA_WORDS = 12
 
 
-class _Workspace:
+class Workspace:
     """Emits the steps of one routine. Each number has a main and a spare area in scratch space."""
 
     def __init__(self, code: Code, ring: Ring) -> None:
@@ -105,6 +104,13 @@ class _Workspace:
             code.assign("add.u32", excess, excess, carry)
         return group.settle(total, excess, self._low_carry(top))
 
+    def finish(self, high: Sequence[str], carries: Sequence[str]) -> list[str]:
+        """Reduces a product into the ring's range."""
+        value, above = self.reduce(high, carries)
+        if self.ring.lazy:
+            return value
+        return self.group.subtract_if_possible(value, self.ring.n, above)
+
     def _collect(self) -> tuple[list[str], list[str]]:
         """This lane's words of a convolution: the sums' lower parts, and their upper ones."""
         code, words = self.code, self.ring.words
@@ -134,13 +140,12 @@ def _add_carrying(
 
 
 def _multiply(code: Code, ring: Ring, xs: Sequence[str], ys: Sequence[str]) -> list[str]:
-    space = _Workspace(code, ring)
-    value, above = space.reduce(*space.multiply(xs, ys))
-    return value if ring.lazy else space.group.subtract_if_possible(value, ring.n, above)
+    space = Workspace(code, ring)
+    return space.finish(*space.multiply(xs, ys))
 
 
-def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> list[str]:
-    space = _Workspace(code, ring)
+def divide(code: Code, ring: Ring, xs: Sequence[str]) -> list[str]:
+    space = Workspace(code, ring)
     space.put(xs)
     value, _ = space.reduce((), ())
     return space.group.subtract_if_possible(value, ring.n) if ring.lazy else value
@@ -148,7 +153,7 @@ def _divide(code: Code, ring: Ring, xs: Sequence[str]) -> list[str]:
 
 def fill_table(ring: Ring) -> Routine:
     code, part = Code(), scalar("part")
-    space = _Workspace(code, ring)
+    space = Workspace(code, ring)
     code.comment("The quotients that reduce 1, word by word, are the words of -1/n mod R.")
     leads = code.test("eq", "leads", space.group.rank, ZERO)
     state = slices.start_sum(code, ring.words, [code.assign("selp.u32", "one", "1", ZERO, leads)])
@@ -173,10 +178,11 @@ class Toeplitz(Field):
     reach = f"4, 8 or 16 lanes, with {_THREAD_WORDS[0]} to {_THREAD_WORDS[-1]} words in each"
     oldest_architecture = 80
     needs = "all 32 lanes of the warp, with the same n, and m's table and scratch in shared memory"
+    _lanes: ClassVar[tuple[int, ...]] = (4, 8, 16)
 
     @classmethod
     def serving(cls, words: int) -> list[Self]:
-        shapes = [(2 * -(-words // (2 * lanes)), lanes) for lanes in _LANES]
+        shapes = [(2 * -(-words // (2 * lanes)), lanes) for lanes in cls._lanes]
         return [cls(each * lanes, lanes) for each, lanes in shapes if each in _THREAD_WORDS]
 
     @property
@@ -193,4 +199,4 @@ class Toeplitz(Field):
         return [fill_table(self.ring(Form.REDUCED))]
 
     def arithmetic(self, ring: Ring) -> list[Routine]:
-        return operations.routines(ring, _multiply, _divide)
+        return operations.routines(ring, _multiply, divide)

@@ -69,11 +69,13 @@ class CurveMachine {
   LIMBSMITH_FORMULA void run_ladder(const LadderRange& range, std::uint32_t sigma) const {
     using FastLadder = Ladder<Field, WordConstant, BasePointTwo>;
     typename FastLadder::State state = FastLadder::start(field_, {});
+    LIMBSMITH_UNROLL_IF(true, 2)
     for (Cell i = 0; i < 2 && !range.afresh; ++i) {
       row_.load(state.low[i], kLowX + i);
       row_.load(state.high[i], kHighX + i);
     }
     FastLadder::run_ladder(field_, {sigma}, {}, state, range.scalar, range.top, range.bottom);
+    LIMBSMITH_UNROLL_IF(true, 2)
     for (Cell i = 0; i < 2; ++i) {
       row_.store(kLowX + i, state.low[i]);
       row_.store(kHighX + i, state.high[i]);
@@ -150,7 +152,8 @@ class CurveMachine {
     Cell giant_at_hand = kProduct;
     Pair coming[2] = {pair_at(0), pair_at(1)};
     row_.load(products[0], kProduct);
-    for (int j = 0; j < 2; ++j) row_.load(babies[j], coming[j].baby);
+    row_.load(babies[0], coming[0].baby);
+    row_.load(babies[1], coming[1].baby);
     LIMBSMITH_UNROLL_IF(false, 1)
     for (std::size_t i = 0; i < count; i += 2) {
       const Pair later[2] = {pair_at(i + 2), pair_at(i + 3)};

@@ -4,6 +4,7 @@
 #include "cryptonight/backend.hpp"
 #include "dlog/walks/backend.hpp"
 #include "ecm/backends/backend.hpp"
+#include "gpu/launch.hpp"
 #include "harness.hpp"
 
 namespace limbsmith::test::gpu_tests {
@@ -27,6 +28,33 @@ TEST(Catalogue, EveryWidthHasAnImageThatSuitsEachCard) {
         EXPECT_LE(image->field.shared_memory.bytes(gpu::kBlockThreads), card.shared_bytes);
       }
     }
+  }
+}
+
+TEST(Catalogue, OnlyLongChainsOnHopperTakeResidueNumbers) {
+  if (gpu::runtime_images().empty()) GTEST_SKIP() << "this build has no CUDA";
+  const auto chosen = [](int architecture, gpu::Chains chains) {
+    const gpu::Card card = gpu::typical_card(architecture);
+    const auto exact = gpu::candidates(gpu::runtime_images(), "batch", 64, card, chains);
+    return gpu::ideal(exact, card, WorkEstimate::kUnlimited)->field.name();
+  };
+  EXPECT_EQ(chosen(90, gpu::Chains::kLong), "rns");
+  EXPECT_EQ(chosen(90, gpu::Chains::kShort), "tensor");
+  EXPECT_EQ(chosen(100, gpu::Chains::kLong), "tensor");
+}
+
+TEST(Catalogue, ATableThatTheCardCannotHoldIsNoCandidate) {
+  if (gpu::runtime_images().empty()) GTEST_SKIP() << "this build has no CUDA";
+  EXPECT_EQ(gpu::candidates(gpu::runtime_images(), "ecm", 1024, gpu::typical_card(86)).size(), 1);
+}
+
+TEST(Catalogue, SmallerBlocksStayWithinThePadding) {
+  const gpu::Kernel kernel{.block_threads = 384, .shared_memory = {}, .least_block = 128};
+  for (std::size_t threads = 1; threads < 60'000; threads += 97) {
+    const gpu::Grid grid = gpu::grid_for(gpu::typical_card(90), kernel, threads);
+    EXPECT_EQ(grid.block_threads % 128, 0);
+    EXPECT_GE(grid.blocks * grid.block_threads, threads);
+    EXPECT_LE(grid.blocks * grid.block_threads, kernel.padded(threads));
   }
 }
 
@@ -105,7 +133,7 @@ TEST(GpuOnDemand, OddAndExtremeWidthsAgreeWithTheCpu) {
   std::vector<Request> requests{{own, &cryptonight::kHashKernel, 0},
                                 {own, &ecm::kManyNumbersKernel, 1},
                                 {own, &ecm::kManyNumbersKernel, 11}};
-  for (const int words : {1024, 626, 157, 17, 1}) {
+  for (const int words : {1024, 626, 157, 51, 17, 1}) {
     for (const KernelKind* kernel : {&ecm::kOneNumberKernel, &dlog::kWalkKernel,
                                      &batch::kSharedModulusKernel, &batch::kOwnModuliKernel}) {
       requests.push_back({own, kernel, words});

@@ -32,6 +32,7 @@ struct Operands {
 using LaneStep = void (*)(Operands);
 using WarpStep = void (*)(std::span<const Operands>);
 
+constexpr Wide kSign = Wide{1} << 31;
 constexpr Wide low(Wide x) { return x & 0xFFFFFFFF; }
 constexpr Wide high(Wide x) { return x >> 32; }
 
@@ -94,6 +95,7 @@ const std::map<std::string, LaneStep> kLaneSteps{
     {"madc.hi.cc.u32", [](Operands o) { keep_carry(o, high(o[1] * o[2]) + o[3] + o.carry()); }},
     {"mad.wide.u32", [](Operands o) { o[0] = o[1] * o[2] + o[3]; }},
     {"min.u32", [](Operands o) { o[0] = std::min(o[1], o[2]); }},
+    {"max.s32", [](Operands o) { o[0] = std::max(o[1] ^ kSign, o[2] ^ kSign) ^ kSign; }},
     {"and.b32", [](Operands o) { o[0] = o[1] & o[2]; }},
     {"or.b32", [](Operands o) { o[0] = o[1] | o[2]; }},
     {"xor.b32", [](Operands o) { o[0] = o[1] ^ o[2]; }},
