@@ -1,5 +1,6 @@
 #include "bench/benchmark.hpp"
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <map>
@@ -19,6 +20,7 @@ namespace limbsmith::bench {
 namespace {
 
 constexpr std::size_t kSmallBatch = 2048;
+constexpr KernelKind kRoutines{"routines"};  // every run of these is checked
 
 /// By the names of their images. The pairing curves' primes come from their parameters.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kFixedModuli{{
@@ -59,16 +61,15 @@ std::vector<Workload> kernel_workloads(int words, int threads, Random& random) {
       return ecm::ladder_rate(where, threads, roomy, random, curves);
     };
   };
-  const KernelKind routines{"routines"};  // every run of these is checked
   const double multiply = multiply_cost(words);
   const double square = square_cost(words);
   const double step = 4 * multiply + 4 * square + 2 * words;
   return {
-      {"mul", "multiply, lazy", routines, multiply, products(Product::kMultiply, Form::kLazy)},
-      {"sqr", "square, lazy", routines, square, products(Product::kSquare, Form::kLazy)},
-      {"mul_reduced", "multiply, fully reduced", routines, multiply,
+      {"mul", "multiply, lazy", kRoutines, multiply, products(Product::kMultiply, Form::kLazy)},
+      {"sqr", "square, lazy", kRoutines, square, products(Product::kSquare, Form::kLazy)},
+      {"mul_reduced", "multiply, fully reduced", kRoutines, multiply,
        products(Product::kMultiply, Form::kReduced)},
-      {"sqr_reduced", "square, fully reduced", routines, square,
+      {"sqr_reduced", "square, fully reduced", kRoutines, square,
        products(Product::kSquare, Form::kReduced)},
       {"ecm", "ECM ladder step", ecm::kOneNumberKernel, step, ladders(std::nullopt)},
       {"ecm_2048", "the same, 2,048 curves", ecm::kOneNumberKernel, step, ladders(kSmallBatch),
@@ -161,8 +162,13 @@ Report measure(Subject subject, int words, Strategies strategies, DeviceSelector
       for (const gpu::Image* image : images) {
         rate.candidates.push_back({image->field.name(), workload.measure({where.device, image})});
       }
-      rate.strategy = rate.candidates.front().strategy;
-      rate.per_second = rate.candidates.front().per_second;
+      // A job's kernel is chosen for it. For a bare product, the user may name any strategy.
+      const Candidate& shown =
+          workload.kernel.name == kRoutines.name
+              ? *std::ranges::max_element(rate.candidates, {}, &Candidate::per_second)
+              : rate.candidates.front();
+      rate.strategy = shown.strategy;
+      rate.per_second = shown.per_second;
       report.device = where.device->card().name;
       report.ceiling = where.device->card().wide_multiply_ceiling();
     }
