@@ -40,11 +40,19 @@ std::map<int, Group> groups_by_width(const Job& job) {
   return groups;
 }
 
+/// Below these limits, a power's conversions and wider table entries cost more than rns gains.
+gpu::Chains chains_of(const Job& job, const Group& group) {
+  constexpr int kFewestWords = 24;
+  constexpr double kFewestProducts = 768;
+  const bool is_long = job.operation == Operation::kPower && group.words >= kFewestWords &&
+                       group.products >= kFewestProducts * static_cast<double>(group.items.size());
+  return is_long ? gpu::Chains::kLong : gpu::Chains::kShort;
+}
+
 WorkEstimate estimate_of(const Job& job, const Group& group, int threads) {
   constexpr double kWideMultipliesASecond = 4e12;
   constexpr double kLanesThatFillACard = 3e4;
   constexpr double kWordsCopiedASecond = 5e8;
-  constexpr double kProductsOfALongChain = 256;
   const auto count = static_cast<double>(group.items.size());
   const double words = group.words;
   const double product_seconds = 2 * words * words / kWideMultipliesASecond;
@@ -54,9 +62,7 @@ WorkEstimate estimate_of(const Job& job, const Group& group, int threads) {
       group.products * CpuField::estimate_mul_seconds(long{kWordBits} * group.words) /
           std::min<double>(threads, count),
       group.products * product_seconds * idleness + 3 * count * words / kWordsCopiedASecond};
-  if (job.operation != Operation::kPower || group.products < kProductsOfALongChain * count) {
-    work.chains = gpu::Chains::kShort;
-  }
+  work.chains = chains_of(job, group);
   if (job.moduli.is_shared()) work.modulus = from_gmp(job.moduli[0]);
   return work;
 }

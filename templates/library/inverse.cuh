@@ -8,10 +8,11 @@ __device__ __forceinline__ bool modular_quotient(Montgomery& quotient, const Mon
                                                  const Slice& x, const M& m) {
   using Ring = Modular<M>;
   using Holders = typename Ring::Holders;
+  using Value = typename Ring::Value;
   const auto times = [&](const Montgomery& a, int factor) {
     return Ring::negate_if(factor < 0, Ring::mul_word(a, factor < 0 ? -factor : factor, m), m);
   };
-  const auto sum = [&](const auto& a, const auto& b) {
+  const auto sum = [&](const Value& a, const Value& b) {
     return Ring::stored(Ring::add(a, b, m), m);
   };
 

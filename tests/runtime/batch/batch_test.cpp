@@ -79,7 +79,7 @@ TEST(BatchOnEitherBackend, LongExponentsUnderASharedModulus) {
     for (const Integer& n : edge_moduli(std::max(bits, 64L), random)) {
       Trial trial;
       for (const Integer& x : edge_operands(n, n, random))
-        trial.add(x, x, patterned(20, random), n);
+        trial.add(x, x, patterned(40, random), n);
       EXPECT_EQ(batch.power(trial.xs, trial.exponents, to_gmp(n)), trial.powers);
     }
   }
