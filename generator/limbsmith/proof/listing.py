@@ -1,7 +1,7 @@
 """Reads a function's straight-line PTX strictly, into a form that is the same for both formats."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
 from limbsmith.ptx.code import Instruction
@@ -34,7 +34,17 @@ def read_listing(
     code: str, line: int, parameters: Mapping[str, str], writable: Container[str]
 ) -> Listing:
     """`code` has no comments. Each operand that is a key of `parameters` gives way to its value."""
-    instructions, places = [], []
+    return read_statements(
+        code, line, lambda text, registers, _: instruction(text, registers, parameters, writable)
+    )
+
+
+def read_statements(
+    code: str, line: int, read: Callable[[str, Container[str], int], Instruction | None]
+) -> Listing:
+    """`read` takes a statement, the registers declared so far, and the next instruction's index."""
+    instructions: list[Instruction] = []
+    places = []
     registers: set[str] = set()
     *statements, rest = code.split(";")
     for statement in statements:
@@ -43,9 +53,9 @@ def read_listing(
         place = Place(line - text.count("\n"), text)
         try:
             if text.startswith("."):
-                registers.update(declared(text))
-            else:
-                instructions.append(instruction(text, registers, parameters, writable))
+                registers.update(_declared(text))
+            elif found := read(text, registers, len(instructions)):
+                instructions.append(found)
                 places.append(place)
         except UnreadableError as error:
             raise UnreadableError(str(error), place) from None
@@ -56,7 +66,7 @@ def read_listing(
     return Listing(tuple(instructions), places)
 
 
-def declared(text: str) -> list[str]:
+def _declared(text: str) -> list[str]:
     declaration = _DECLARATION.fullmatch(text)
     names = []
     for item in declaration[1].split(",") if declaration else [""]:

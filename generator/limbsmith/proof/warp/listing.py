@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Mapping
 
-from limbsmith.proof.listing import Listing, Place, UnreadableError, declared, instruction
+from limbsmith.proof.listing import Listing, UnreadableError, instruction, read_statements
 from limbsmith.ptx.code import Instruction
 
 LANE = "%laneid"
@@ -27,35 +27,17 @@ def read_warp_listing(
     code: str, line: int, parameters: Mapping[str, str], writable: Container[str]
 ) -> Listing:
     """A parameter's word may only be moved. A branch's operand is the index of its target."""
-    instructions: list[Instruction] = []
-    places = []
-    registers: set[str] = set()
     labels: dict[str, int] = {}
-    *statements, rest = code.split(";")
-    for statement in statements:
-        text = statement.lstrip()
-        line += statement.count("\n")
-        place = Place(line - text.count("\n"), text)
-        try:
-            if text.startswith("."):
-                registers.update(declared(text))
-            elif (label := _LABEL.fullmatch(text)) and label[1] not in labels:
-                labels[label[1]] = len(instructions)
-            else:
-                is_parameter = ".param." in text or re.search(r"%[0-9]", text)
-                instructions.append(
-                    _move(text, registers, parameters, writable)
-                    if is_parameter
-                    else _on_registers(text, registers, labels)
-                )
-                places.append(place)
-        except UnreadableError as error:
-            raise UnreadableError(str(error), place) from None
-    if text := rest.strip():
-        raise UnreadableError(
-            "this has no semicolon", Place(line + rest.rstrip().count("\n"), text)
-        )
-    return Listing(tuple(instructions), places)
+
+    def read(text: str, registers: Container[str], index: int) -> Instruction | None:
+        if (label := _LABEL.fullmatch(text)) and label[1] not in labels:
+            labels[label[1]] = index
+            return None
+        if ".param." in text or re.search(r"%[0-9]", text):
+            return _move(text, registers, parameters, writable)
+        return _on_registers(text, registers, labels)
+
+    return read_statements(code, line, read)
 
 
 def _move(
