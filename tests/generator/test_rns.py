@@ -1,181 +1,25 @@
-"""The routines of the strategy rns, in the interpreter, at the limits of their contracts.
+"""The routines of the strategy rns, at the limits of their contracts."""
 
-The tables come from the definitions here, so that they are independent of the header's C++.
-"""
-
-import random
 import re
-from functools import cache
-from math import prod
 
-import numpy as np
 import pytest
 
 from arithmetic_model import WORD, field_of, programs
-from limbsmith.errors import Error
 from limbsmith.interpreter.program import read_header
-from limbsmith.rns.bases import MOST_TERMS, Constant
+from rns_model import ROUTINES, WIDTHS, System, fullest
 from test_mutants import function_text
 
-THREADS = 128
-NUMBERS = THREADS // 4
-WIDTHS = range(16, 65, 4)
-
-
-class System:
-    """Both bases for one modulus, with the shared memory that bind() would make."""
-
-    def __init__(self, words, n):
-        self.field, self.n = field_of(words, "rns"), n
-        self.bases = bases = self.field.bases
-        first, second = [p for p in bases.candidates if n % p][: bases.size], bases.second
-        self.primes, self.m1, self.m2 = first + second, prod(first), prod(second)
-        self.scales = [-pow(self.m2, -1, p) % p for p in first]
-        self.scales += [WORD * pow(self.m1, -1, p) % p for p in second]
-        self.bound = 2 * bases.byte_sum * n
-        self.memory = np.zeros(bases.table_bytes // 4, np.uint32)
-        self._write_constants()
-        self._write_matrices(first, second)
-
-    def _write_constants(self):
-        bases = self.bases
-        for index, (p, scale) in enumerate(zip(self.primes, self.scales, strict=True)):
-            cofactor = (self.m1 if index < bases.size else self.m2) // p
-            inverse = WORD * pow(scale * cofactor, -1, p) % p
-            words = [p, 2 * p, WORD - p, -pow(p, -1, WORD) % WORD, inverse]
-            for array, word in zip(Constant, words, strict=False):
-                slot, rank = divmod(index, 4)
-                place = array * bases.array_words + slot // 4 * 16 + rank * 4 + slot % 4
-                self.memory[bases.constants // 4 + place] = word
-
-    def _write_matrices(self, first, second):
-        def units(primes, whole, scales):
-            """For each byte of each residue, the integer that it stands for."""
-            pairs = zip(primes, scales, strict=True)
-            ones = [whole // p * pow(whole // p * scale, -1, p) for p, scale in pairs]
-            return [(one << 8 * byte) % whole for one in ones for byte in range(4)]
-
-        def digits(weight, radix, bits):
-            high, low = divmod(weight, radix)
-            return [low % 2**bits, low >> bits, high % 256, high >> 8]
-
-        scales1, scales2 = self.scales[: len(first)], self.scales[len(first) :]
-        of_products = [-self.n * scale**2 * pow(WORD, -1, self.m1) for scale in scales1]
-        to_second = [
-            [
-                digits(q * self.n * scale**2 % p, WORD % p, 8)
-                for p, scale in zip(second, scales2, strict=True)
-            ]
-            for q in units(first, self.m1, of_products)
-        ]
-        to_first = [
-            [digits((r << 30) // self.m2, 2**14, 6)] * 4
-            + [digits(r * scale % p, 2**14, 6) for p, scale in zip(first, scales1, strict=True)]
-            for r in units(second, self.m2, scales2)
-        ]
-        for start, rows in [(0, to_second), (self.bases.second_matrix, to_first)]:
-            padded = np.pad(np.array(rows, np.uint8), [(0, -len(rows) % 32), (0, 0), (0, 0)])
-            tiles = padded.reshape(len(padded) // 32, 2, 16, -1, 4, 2, 2)
-            data = tiles.transpose(0, 3, 5, 1, 4, 6, 2).ravel()
-            self.memory.view(np.uint8)[start : start + len(data)] = data
-
-    def residues(self, name, xs, rng=None):
-        """With `rng`, most residues take the larger of their two forms."""
-        rows = [
-            [
-                x * scale % p + p * bool(rng and rng.randrange(8))
-                for p, scale in zip(self.primes, self.scales, strict=True)
-            ]
-            for x in xs
-        ]
-        slots = np.array(rows).reshape(len(xs), -1, 4).transpose(1, 0, 2).reshape(-1, THREADS)
-        return {f"{name}.word[{i}]": column for i, column in enumerate(slots)}
-
-    def integers(self, name, outputs):
-        """None for a number whose residues are out of range, or disagree."""
-        columns = [outputs[f"{name}.word[{i}]"] for i in range(2 * self.bases.slots)]
-        rows = np.array(columns).reshape(-1, NUMBERS, 4).transpose(1, 0, 2).reshape(NUMBERS, -1)
-        whole = self.m1 * self.m2
-        pairs = zip(self.primes, self.scales, strict=True)
-        units = [whole // p * pow(whole // p * scale, -1, p) for p, scale in pairs]
-        for row in rows.tolist():
-            x = (sum(map(int.__mul__, row, units)) + whole // 2) % whole - whole // 2
-            in_range = all(r < 2 * p for r, p in zip(row, self.primes, strict=True))
-            yield x if in_range and abs(x) < self.m2 else None
-
-    def run(self, program, inputs):
-        constants = self.bases.constants + 16 * (np.arange(THREADS) % 4)
-        modulus = {"m.table": [0] * THREADS, "m.constants": constants}
-        return program.run(inputs | modulus, {"shared": self.memory})
-
-    def operands(self, rng):
-        limit = MOST_TERMS * self.bound
-        edges = [limit, -limit, 0, 1, -1, self.n]
-        xs = edges * 3 + [rng.randint(-limit, limit) for _ in range(NUMBERS - 18)]
-        return rng.sample(xs, NUMBERS)
-
-    def multiplies(self, program):
-        rng = random.Random(self.n)
-        names = ["a.first", "a.second", "b.first", "b.second"]
-        xs = {name: self.operands(rng) for name in names}
-        inputs = {k: v for name in names for k, v in self.residues(name, xs[name], rng).items()}
-        outputs = self.run(program, inputs)
-        return all(
-            r is not None and abs(r) <= self.bound and (r * self.m1 - a * b) % self.n == 0
-            for half in ("first", "second")
-            for r, a, b in zip(
-                self.integers(f"r.{half}", outputs), xs[f"a.{half}"], xs[f"b.{half}"], strict=True
-            )
-        )
-
-
-@cache
-def fullest(words):
-    """The largest modulus that takes as many primes from the first base as a modulus can."""
-    n, radix = 1, WORD**words
-    for p in field_of(words, "rns").bases.candidates:
-        n *= p if n * p < radix else 1
-    return System(words, n * ((radix - 1) // n - 1 | 1))
-
 
 @pytest.mark.parametrize("words", WIDTHS)
-def test_products_of_the_largest_operands(words):
-    assert fullest(words).multiplies(programs(field_of(words, "rns"))["mont_mul"])
+def test_the_largest_operands(words):
+    for name in ROUTINES:
+        assert fullest(words).is_right(name, programs(field_of(words, "rns"))[name]), name
 
 
-@pytest.mark.parametrize("n", [1, 3, WORD**16 - 1])
-def test_products_under_edge_moduli(n):
-    assert System(16, n).multiplies(programs(field_of(16, "rns"))["mont_mul"])
-
-
-@pytest.mark.parametrize("words", WIDTHS)
-def test_no_sum_of_columns_can_overflow(words):
-    bases = field_of(words, "rns").bases
-    assert (2**16 + 1) * bases.byte_sum + 2**15 < WORD
-    assert max(2**30 // (WORD % p) for p in bases.second) * bases.byte_sum < 2 * min(bases.second)
-    assert max(WORD % p for p in bases.second) <= 2**16
-    assert max(bases.second) < min(bases.candidates)
-
-
-@pytest.mark.parametrize("words", [16, 64])
-def test_the_linear_routines(words):
-    system, rng = fullest(words), random.Random(words)
-    routines = programs(system.field)
-    xs, ys = system.operands(rng), system.operands(rng)
-    a = system.residues("a", xs, rng)
-    for name, sign in [("mod_add", 1), ("mod_sub", -1)]:
-        outputs = system.run(routines[name], a | system.residues("b", ys, rng))
-        assert [*system.integers("r", outputs)] == [
-            x + sign * y for x, y in zip(xs, ys, strict=True)
-        ]
-
-    assert system.run(routines["low_word"], a)["r"] == [x % WORD for x in xs for _ in range(4)]
-
-    u, n = WORD - 1, system.n
-    vs = [-x * u * pow(n, -1, WORD) % WORD for x in xs]
-    inputs = a | system.residues("b", [n] * NUMBERS) | {"u": [u] * THREADS, "v": np.repeat(vs, 4)}
-    results = system.integers("r", system.run(routines["combine"], inputs))
-    assert [r * WORD for r in results] == [x * u + n * v for x, v in zip(xs, vs, strict=True)]
+@pytest.mark.parametrize("n", [1, 3, WORD**16 - 1], ids=["1", "3", "R - 1"])
+def test_edge_moduli(n):
+    for name in ROUTINES:
+        assert System(16, n).is_right(name, programs(field_of(16, "rns"))[name]), name
 
 
 @pytest.mark.parametrize(
@@ -188,12 +32,6 @@ def test_no_step_of_a_product_can_be_left_out(pattern):
     text = function_text(system.field, "mont_mul")
     sites = list(re.finditer(pattern, text))
     assert len(sites) >= 5
-
-    def survives(mutant):
-        try:
-            return system.multiplies(read_header(mutant)["mont_mul"])
-        except (Error, KeyError):
-            return False
-
-    assert survives(text)
-    assert not any(survives(text[: site.start()] + text[site.end() :]) for site in sites)
+    for site in sites:
+        mutant = read_header(text[: site.start()] + text[site.end() :])["mont_mul"]
+        assert not system.is_right("mont_mul", mutant), site[0]

@@ -133,7 +133,7 @@ def _check_order(listing: Listing, outputs: set[str], inputs: set[str]) -> None:
     for (opcode, operands, _), place in zip(*listing, strict=True):
         if overwritten and (opcode == "bra.uni" or not inputs.isdisjoint(operands)):
             raise UnreadableError("an input is read after an output is written", place)
-        overwritten = overwritten or operands[0] in outputs
+        overwritten = overwritten or not outputs.isdisjoint(operands[:1])
 
 
 class _PtxFunction(Function):

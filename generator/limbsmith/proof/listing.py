@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from limbsmith.ptx.code import Instruction
 
-_DECLARATION = re.compile(r"\.reg\s+\.(?:u32|b32|pred)\s+(.*)", re.DOTALL)
+_DECLARATION = re.compile(r"\.reg\s+\.(?:u32|b32|u64|pred)\s+(.*)", re.DOTALL)
 _REGISTERS = re.compile(r"\s*([A-Za-z][A-Za-z0-9_]*)(?:<([1-9][0-9]{0,4})>)?\s*")
 _INSTRUCTION = re.compile(r"(?:@(!?\w+)\s+)?([a-z][\w.]*)\s+(\S.*)", re.DOTALL)
 _MOVES = {"ld.param.u32": 1, "st.param.u32": 0}

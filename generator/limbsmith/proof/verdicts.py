@@ -12,11 +12,14 @@ from limbsmith.proof.functions import Function, functions
 from limbsmith.proof.listing import Place, UnreadableError
 from limbsmith.proof.premises import Premises
 from limbsmith.proof.prover import prove
+from limbsmith.proof.rns import prover as rns
 from limbsmith.proof.semantics import UnprovedError
 from limbsmith.proof.warp.listing import read_warp_listing
 from limbsmith.proof.warp.prover import Team, WarpProver, table_claim
 
-_NOT_ARITHMETIC = re.compile(r"write_point|aes_(round|\d+_rounds)_(compact|replicated)")
+_NOT_ARITHMETIC = re.compile(
+    r"write_point|publish_table|aes_(round|\d+_rounds)_(compact|replicated)"
+)
 _WIDEST = {"split": 128, "tensor": 48}
 """A proof takes time and memory that grow faster than the square of the width."""
 _LANES = (1, 2, 4, 8, 16, 32)
@@ -65,6 +68,8 @@ class Judge:
         verdict = partial(Verdict, name, function.file_format)
         if _NOT_ARITHMETIC.fullmatch(name):
             return verdict(None, Status.TESTED, "it works on memory")
+        if function.strategy and function.strategy.name == "rns":
+            return self._rns_verdict(function)
         claim = claims_for(words).get(name) if words and words <= MAX_WORDS else None
         if name == "fill_table" and words and words <= MAX_WORDS and function.strategy:
             claim = table_claim(words)
@@ -84,6 +89,25 @@ class Judge:
                 return verdict(None, Status.UNPROVED, "the given modulus is too large for it")
         if fault := self._fault(function, claim):
             return verdict(claim, Status.UNPROVED, *fault)
+        return verdict(claim, Status.PROVED)
+
+    @staticmethod
+    def _rns_verdict(function: Function) -> Verdict:
+        name = function.name
+        verdict = partial(Verdict, name, function.file_format)
+        tables = rns.tables_for(
+            function.words or 0, function.head.groupdict().get("parameters", "")
+        )
+        if not tables or not (claim := rns.claim_of(name, tables)):
+            return verdict(None, Status.UNPROVED, "the prover has no claim for it")
+        try:
+            listing = function.listing(*rns.parameters_of(name, tables), read_warp_listing)
+            rns.RnsProver(name, tables, listing.instructions).prove()
+        except UnreadableError as error:
+            return verdict(claim, Status.UNPROVED, str(error), error.place)
+        except UnprovedError as error:
+            place = None if error.step is None else listing.places[error.step]
+            return verdict(claim, Status.UNPROVED, str(error), place)
         return verdict(claim, Status.PROVED)
 
     def _fault(self, function: Function, claim: Claim) -> tuple[str, Place | None] | None:

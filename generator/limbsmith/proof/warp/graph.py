@@ -47,6 +47,7 @@ MEANINGS: dict[str, Callable[..., int]] = {
     "shf.l.wrap.b32": lambda low, high, count: (high * WORD + low) << count % 32 >> WORD_BITS,
     "bfe.u32": lambda x, first, count: x >> (first & 255) & (1 << (count & 255)) - 1,
     "prmt.b32": _permute,
+    "min.u32": min,
     "and.b32": operator.and_,
     "or.b32": operator.or_,
     "xor.b32": operator.xor,

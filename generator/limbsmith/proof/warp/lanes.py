@@ -20,7 +20,7 @@ WARP_LANES = 32
 _MOST_ROUNDS = 2048
 """Of all loops together."""
 _CHAIN = re.compile(r"(add|sub|mad)(c?)(?:\.(lo|hi))?(\.cc)?\.u32")
-_ACCESS = re.compile(r"(ld|st)\.shared(?:\.v([24]))?\.u32|(st)\.shared\.(u8)")
+_ACCESS = re.compile(r"(ld|st)(?:\.volatile)?\.shared(?:\.v([24]))?\.u32|(st)\.shared\.(u8)")
 _MMA = "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32"
 _LDMATRIX = "ldmatrix.sync.aligned.m8n8.x4.shared.b16"
 
@@ -229,22 +229,29 @@ class Warp:
             for vector, count in zip(operands[1:], (4, 2, 4), strict=True)
         )
 
-        def bytes_of(words: list[list[Value]], group: int, halves: tuple[int, int]) -> list[Value]:
-            held = (words[4 * group + lane][half] for half in halves for lane in range(4))
-            return [self._graph.byte(word, i) for word in held for i in range(4)]
-
-        rows = [bytes_of(a, row % 8, (row // 8, row // 8 + 2)) for row in range(16)]
-        columns = [bytes_of(b, column, (0, 1)) for column in range(8)]
+        rows = [self._row_bytes(a, row % 8, (row // 8, row // 8 + 2)) for row in range(16)]
+        columns = [self._row_bytes(b, column, (0, 1)) for column in range(8)]
 
         def element(lane: int, i: int) -> Value:
-            pairs = zip(rows[lane // 4 + i // 2 * 8], columns[lane % 4 * 2 + i % 2], strict=True)
-            factors = [factor for x, y in pairs if x != 0 and y != 0 for factor in (x, y)]
-            return self._graph.apply("dot", c[lane][i], *factors) if factors else c[lane][i]
+            return self._dot(
+                c[lane][i], rows[lane // 4 + i // 2 * 8], columns[lane % 4 * 2 + i % 2]
+            )
 
         sums = [[element(lane, i) for i in range(4)] for lane in range(WARP_LANES)]
         self._write(items(operands[0]), sums)
 
-    def _write(self, targets: Sequence[str], values: Sequence[Sequence[Value]]) -> None:
+    def _row_bytes(
+        self, words: list[list[Value]], group: int, halves: tuple[int, int]
+    ) -> list[Value]:
+        held = (words[4 * group + lane][half] for half in halves for lane in range(4))
+        return [self._graph.byte(word, i) for word in held for i in range(4)]
+
+    def _dot(self, total: Value, row: Sequence[Value], column: Sequence[Value]) -> Value:
+        pairs = zip(row, column, strict=True)
+        factors = [factor for x, y in pairs if x != 0 and y != 0 for factor in (x, y)]
+        return self._graph.apply("dot", total, *factors) if factors else total
+
+    def _write(self, targets: Sequence[str], values: Sequence[Sequence[Value | Address]]) -> None:
         for lane, own in zip(self._lanes, values, strict=True):
             names = map(_target, _counted("its result", targets, len(own)))
             lane.registers.update(zip(names, own, strict=True))

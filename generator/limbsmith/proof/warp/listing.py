@@ -8,7 +8,7 @@ from limbsmith.ptx.code import Instruction
 
 LANE = "%laneid"
 _LABEL = re.compile(r'(\w+):\s*\.pragma\s+"nounroll"')
-_INSTRUCTION = re.compile(r"(?:@(\w+)\s+)?([a-z][\w.]*)\s+(\S.*)", re.DOTALL)
+_INSTRUCTION = re.compile(r"(?:@(\w+)\s+)?([a-z][\w.]*)(?:\s+|\Z)(.*)", re.DOTALL)
 _OPERAND = re.compile(r"\s*(\{[^{}]*\}|[^\s,{}]+)\s*(?:,|\Z)")
 _ADDRESS = re.compile(r"\[(\w+)\+(0|-?[1-9][0-9]{0,8})\]")
 
@@ -59,7 +59,7 @@ def _on_registers(text: str, registers: Container[str], labels: Mapping[str, int
         if len(operands) != 1 or operands[0] not in labels:
             raise UnreadableError("the prover knows only branches back to a label")
         return Instruction(opcode, (str(labels[operands[0]]),), guard)
-    if opcode == "mov.u32" and operands[-1] in (LANE, f"%{LANE}"):
+    if opcode == "mov.u32" and operands[-1:] in ([LANE], [f"%{LANE}"]):
         operands[-1] = LANE
     for operand in operands:
         address = address_parts(operand)

@@ -38,7 +38,7 @@ class Memory:
             raise UnprovedError("this reads what another lane has written, with no barrier between")
         self._readers[word].add(lane)
         if address not in self._words:
-            parts = (self._byte(Address(address.space, address.offset + i)) for i in range(4))
+            parts = (self.byte(Address(address.space, address.offset + i)) for i in range(4))
             self._words[address] = self._graph.word(*parts)
         return self._words[address]
 
@@ -53,7 +53,7 @@ class Memory:
         for i in range(size):
             self.written[Address(address.space, address.offset + i)] = self._graph.byte(value, i)
 
-    def _byte(self, address: Address) -> Value:
+    def byte(self, address: Address) -> Value:
         known = self.written.get(address)
         if address.space == TABLE and self._table:
             known = self._table(address.offset)

@@ -1,0 +1,1 @@
+"""Proves the routines of the strategy rns, one residue at a time and for each possible prime."""
