@@ -4,8 +4,9 @@ import gc
 import json
 import os
 import shutil
+import signal
 import subprocess
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -38,7 +39,9 @@ class Program:
 
     def start(self, *arguments):
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        return subprocess.Popen([self.path, *map(str, arguments)], text=True, **pipes)
+        as_without_nohup = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+        command = [self.path, *map(str, arguments)]
+        return subprocess.Popen(command, text=True, preexec_fn=as_without_nohup, **pipes)
 
 
 @cache
